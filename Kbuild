@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+obj-m := iolat.o
+iolat-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/*.c)))
+ccflags-y := -I$(src)/include -I$(src)/kmod
+
+# Version numbers lie about backports, so kernel differences are found by compiling.
+# Each kmod/features/NAME.c that compiles defines IOLAT_HAVE_NAME in every source of the module.
+# NAME.log in the build folder says why one did not.
+features := $(patsubst $(src)/%.c,%.found,$(sort $(wildcard $(src)/kmod/features/*.c)))
+sanity := kmod/features/sanity.found
+targets += $(features)
+clean-files += features.h kmod/features/*.found kmod/features/*.log
+
+try_compile = $(CC) $(filter-out -Wp$(comma)-MMD% -Werror,$(c_flags)) -DMODULE -g0 -S -o /dev/null \
+	-Werror=implicit-function-declaration -Werror=incompatible-pointer-types \
+	-Werror=int-conversion $<
+
+quiet_cmd_feature = PROBE   $(basename $(@F))
+      cmd_feature = : $(KERNELRELEASE); \
+	if $(try_compile) 2> $(@:.found=.log); then \
+		echo "$(pound)define IOLAT_HAVE_$$(echo $(basename $(@F)) | tr a-z- A-Z_) 1"; \
+	fi > $@
+
+quiet_cmd_sanity = PROBE   sanity
+      cmd_sanity = : $(KERNELRELEASE); $(try_compile) && : > $@
+
+$(obj)/$(sanity): $(src)/$(sanity:.found=.c) $(objtree)/include/generated/autoconf.h FORCE
+	$(call if_changed,sanity)
+
+$(obj)/%.found: $(src)/%.c $(obj)/$(sanity) FORCE
+	$(call if_changed,feature)
+
+filechk_features = cat $(real-prereqs)
+$(obj)/features.h: $(addprefix $(obj)/,$(features)) FORCE
+	$(call filechk,features)
+
+$(addprefix $(obj)/,$(iolat-y)): $(obj)/features.h
+$(foreach object,$(iolat-y),$(eval CFLAGS_$(object) += -include $(obj)/features.h))
