@@ -21,13 +21,15 @@ endif
 
 # Kernels before 6.13 build a module only beside its sources, so the folder links to them.
 # The tool's compiler and flags are not the kernel's, so none is passed down.
+# Nothing reads the module's BTF, and making it needs a recent pahole.
 module: MAKEOVERRIDES :=
 module:
 	@[ -n '$(KDIR)' ] || { echo "$(NO_HEADERS)." >&2; exit 1; }
 	@[ -f '$(KDIR)/Makefile' ] || { echo "KDIR=$(KDIR) holds no kernel headers." >&2; exit 1; }
 	@mkdir -p $(MODULE_DIR) && find $(MODULE_DIR) -xtype l -delete
 	@cp -rsf $(addprefix '$(CURDIR)'/,$(wildcard Kbuild kmod include)) $(MODULE_DIR)
-	$(Q)$(MAKE) $(if $(V),V=1,-s) -C '$(KDIR)' M='$(abspath $(MODULE_DIR))' $(KBUILD_FLAGS) modules
+	$(Q)$(MAKE) $(if $(V),V=1,-s) -C '$(KDIR)' M='$(abspath $(MODULE_DIR))' \
+		CONFIG_DEBUG_INFO_BTF_MODULES= $(KBUILD_FLAGS) modules
 
 iolat.ko: module
 	$(Q)cmp -s $(MODULE_DIR)/$@ $@ || cp -f $(MODULE_DIR)/$@ $@
