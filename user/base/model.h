@@ -27,11 +27,13 @@ enum call_class : uint8_t {
 /* The names that users see and type. */
 extern const char *const class_names[CLASS_COUNT];
 extern const char *const wait_names[IOLAT_WAITS];
+/* The same waits as a report words them, such as "file lock". */
+extern const char *const wait_words[IOLAT_WAITS];
 
 enum activity : uint8_t {
 	ACTIVITY_SYSCALL,
-	ACTIVITY_FAULT, /* major_fault, outside any call */
-	ACTIVITY_ASYNC, /* an io_uring request: it overlaps its thread's other time */
+	ACTIVITY_FAULT,	  /* major_fault, outside any call */
+	ACTIVITY_ASYNC,	  /* an io_uring request: it overlaps its thread's other time */
 	ACTIVITY_STRETCH, /* between two calls; only ever a slow event */
 };
 
@@ -68,9 +70,9 @@ struct latencies {
 struct call_row {
 	struct actor actor;
 	struct call call; /* with an error, all of the row's calls failed with it... */
-	uint64_t errors; /* ...except in a folded row, whose error is OTHER */
+	uint64_t errors;  /* ...except in a folded row, whose error is OTHER */
 	struct latencies latencies;
-	uint64_t slow_count; /* at or over the watch's slow_ns */
+	uint64_t slow_count;	       /* at or over the watch's slow_ns */
 	uint64_t wait_ns[IOLAT_WAITS]; /* the rest of total_ns was on a CPU */
 };
 
@@ -98,7 +100,7 @@ struct sample_row {
 	struct actor actor;
 	stack_id user_stack;
 	stack_id kernel_stack; /* zero in user mode */
-	const char *syscall; /* the call under way, or null */
+	const char *syscall;   /* the call under way, or null */
 	uint64_t cpu_ns;
 };
 
@@ -119,11 +121,18 @@ struct process {
 	uint64_t serial, parent_serial; /* the parent's is zero if it is not watched */
 	int32_t pid;
 	const char *comm;
-	const char *command_line; /* null: unchanged, or for a new process, its parent's */
+	const char *command_line;  /* null: unchanged, or for a new process, its parent's */
 	uint64_t start_ns, end_ns; /* end_ns is zero while it lives */
 };
 
-enum device_operation : uint8_t { DEVICE_READ, DEVICE_WRITE, DEVICE_FLUSH, DEVICE_DISCARD };
+enum device_operation : uint8_t {
+	DEVICE_READ,
+	DEVICE_WRITE,
+	DEVICE_FLUSH,
+	DEVICE_DISCARD
+};
+constexpr int DEVICE_OPERATIONS = DEVICE_DISCARD + 1;
+extern const char *const operation_names[DEVICE_OPERATIONS];
 
 /*
  * Everybody's requests that one partition, or a disk outside any partition, completed in one
@@ -151,4 +160,14 @@ struct watch_description {
 	int64_t started_unix_ns;
 	uint64_t slow_ns, interval_ns;
 	bool stacks, files, cpu, faults, devices; /* what was collected */
+};
+
+/* One recording's origin. A store holds several after a merge. */
+struct recording {
+	struct watch_description watch;
+	const char *host, *kernel, *machine, *system; /* db1, 6.12.9, x86_64, Debian 12 */
+	uint32_t cpus;
+	uint64_t memory_bytes;
+	uint64_t duration_ns;
+	bool finished; /* false while it is made, and if its writer was killed */
 };

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Single calls and stretches. */
+#pragma once
+
+#include "query/rows.h"
+
+struct slow_event {
+	struct event event; /* its two stack IDs mean nothing here: use the pointers */
+	const char *host;
+	const struct stack *stack, *blocked_in; /* either may be null */
+	bool in_progress;
+};
+
+struct event_list LIST_OF(struct slow_event);
+
+/* Slow calls and stretches that overlap the time range: longest first, but class wait last. */
+struct event_list query_slow_events(struct query *query);
+/* Calls that had not returned at the end, in the same order. */
+struct event_list query_in_progress(struct query *query);
+
+static inline bool event_is_idle(const struct event *event)
+{
+	return event->call.class == CLASS_WAIT && event->call.activity != ACTIVITY_STRETCH;
+}
+
+/* "69 ms in jbd2_log_wait_commit, woken by jbd2/vda-8", in raw bytes. Allocated. */
+char *event_reason(const struct slow_event *slow);

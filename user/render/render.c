@@ -1,0 +1,6 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "render/render.h"
+
+const struct format formats[] = {
+	{},
+};
