@@ -39,13 +39,14 @@ endif
 
 # V=1 shows whole commands.
 Q := $(if $(V),,@)
-step = @mkdir -p $(@D)$(if $(V),,; printf '  %-7s %s\n' '$1' '$@')
+SILENT := $(V)$(findstring s,$(firstword -$(MAKEFLAGS)))
+step = @mkdir -p $(@D)$(if $(SILENT),,; printf '  %-7s %s\n' '$1' '$@')
 
 .PHONY: all clean deps FORCE
 all:
 
 deps:
-	@scripts/deps build headers vm test
+	@scripts/deps build headers vm guest test
 
 clean:
 	rm -rf build iolat.ko iolatctl

@@ -8,6 +8,8 @@ MODULE_DIR = build/module/$(notdir $(realpath $(KDIR)))-$(firstword \
 	$(shell cksum <<< '$(realpath $(KDIR))'))
 # Passed to the kernel's build, as in KBUILD_FLAGS='W=1 CC=gcc-14'.
 KBUILD_FLAGS :=
+# Nothing reads the module's BTF, and making it needs a recent pahole.
+NO_BTF := CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 PAHOLE_VERSION=0
 NO_HEADERS := The running kernel's headers are missing (install linux-headers-$(RUNNING_KERNEL), \
 	or set KDIR)
 
@@ -21,7 +23,6 @@ endif
 
 # Kernels before 6.13 build a module only beside its sources, so the folder links to them.
 # The tool's compiler and flags are not the kernel's, so none is passed down.
-# Nothing reads the module's BTF, and making it needs a recent pahole.
 module: MAKEOVERRIDES :=
 module:
 	@[ -n '$(KDIR)' ] || { echo "$(NO_HEADERS)." >&2; exit 1; }
@@ -29,7 +30,7 @@ module:
 	@mkdir -p $(MODULE_DIR) && find $(MODULE_DIR) -xtype l -delete
 	@cp -rsf $(addprefix '$(CURDIR)'/,$(wildcard Kbuild kmod include)) $(MODULE_DIR)
 	$(Q)$(MAKE) $(if $(V),V=1,-s) -C '$(KDIR)' M='$(abspath $(MODULE_DIR))' \
-		CONFIG_DEBUG_INFO_BTF_MODULES= $(KBUILD_FLAGS) modules
+		$(NO_BTF) $(KBUILD_FLAGS) modules
 
 iolat.ko: module
 	$(Q)cmp -s $(MODULE_DIR)/$@ $@ || cp -f $(MODULE_DIR)/$@ $@

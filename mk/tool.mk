@@ -30,7 +30,7 @@ UNIT_HELPERS := $(patsubst %.c,$(OUT)/sanitized/%.o,\
 	$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
 
 .PHONY: programs unit-tests
-all: $(if $(wildcard user/cli/main.c),iolatctl)
+all: iolatctl
 programs: $$(PROGRAMS)
 unit-tests: $(UNIT_TESTS)
 

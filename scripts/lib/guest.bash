@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The parts of a guest: its initramfs, its disk and QEMU's command line.
+# shellcheck disable=SC2034 # The scripts that source this file use its variables.
 
 BOOT_MODULES=(virtio_pci virtio_console virtio_blk 9pnet_virtio 9p overlay ext4 configfs)
 

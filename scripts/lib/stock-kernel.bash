@@ -56,7 +56,7 @@ unpack_image() {
 	# The last four bytes are the unpacked size.
 	dd if="$packed" of=payload iflag=skip_bytes,count_bytes bs=1M status=none \
 		skip=$(((setup_sectors + 1) * 512 + offset)) count=$((length - 4))
-	if xz -l payload &>/dev/null; then xz -dc; else zstd -dc; fi <payload >image
+	if xz -l payload &>/dev/null; then xz -dc payload; else zstd -dc payload; fi >image
 	rm payload
 }
 
