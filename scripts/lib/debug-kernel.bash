@@ -15,9 +15,5 @@ build_debug_kernel() {
 	quietly nice make -C build -j "$(nproc)" all
 	quietly make -C build INSTALL_MOD_PATH="$PWD/root" modules_install
 	cp build/include/config/kernel.release release
-	if [[ $KERNEL_ARCH == arm64 ]]; then
-		ln -s build/arch/arm64/boot/Image image
-	else
-		ln -s build/vmlinux image
-	fi
+	ln -s "build/$(make -s -C build image_name)" image
 }
