@@ -12,10 +12,10 @@
 enum iolat_rule_kind {
 	IOLAT_RULE_NONE, /* no unwind data */
 	IOLAT_RULE_OUTERMOST,
-	IOLAT_RULE_DIRECT, /* CFA = base + cfa_offset */
-	IOLAT_RULE_INDIRECT, /* CFA = the word at (base + slot_offset), + cfa_offset */
+	IOLAT_RULE_DIRECT,	  /* CFA = base + cfa_offset */
+	IOLAT_RULE_INDIRECT,	  /* CFA = the word at (base + slot_offset), + cfa_offset */
 	IOLAT_RULE_FRAME_POINTER, /* the base points at the caller's base and the return address */
-	IOLAT_RULE_SIGNAL, /* the interrupted registers are at sp + slot_offset */
+	IOLAT_RULE_SIGNAL,	  /* the interrupted registers are at sp + slot_offset */
 	IOLAT_RULE_KINDS,
 };
 
@@ -56,6 +56,7 @@ enum iolat_machine {
 #define IOLAT_REGISTERS 32
 #define IOLAT_X86_RBP 6
 #define IOLAT_ARM64_X29 29
+#define IOLAT_ARM64_X30 30
 
 struct iolat_rule {
 	__u8 kind; /* enum iolat_rule_kind */
@@ -63,7 +64,7 @@ struct iolat_rule {
 	__u8 base; /* enum iolat_base */
 	__u8 base_register;
 	__u8 saved[IOLAT_TRACKED_BASES]; /* enum iolat_saved */
-	__u8 machine; /* enum iolat_machine */
+	__u8 machine;			 /* enum iolat_machine */
 	__u8 reserved;
 	__s32 cfa_offset;
 	__s32 slot_offset;

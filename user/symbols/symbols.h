@@ -12,11 +12,16 @@ struct binary;
 
 struct raw_frame {
 	struct binary *binary; /* null if unknown */
-	uint64_t offset; /* in the file, inside the instruction; for JIT code, the address */
+	uint64_t offset;       /* in the file, inside the instruction; for JIT code, the address */
 };
 
 [[nodiscard]] struct symbols *symbols_new(GError **error);
 void symbols_free(struct symbols *symbols);
+
+/* Debug files are sought here too, beside /usr/lib/debug and in the same layout. */
+void symbols_add_debug_directory(struct symbols *symbols, const char *path);
+/* How long a binary may keep the worker busy at a time. The default is 30 s. */
+void symbols_set_timeout(struct symbols *symbols, int milliseconds);
 
 /*
  * Takes over @fd, which reads the mapped file (a memfd for the vDSO, whose path is "[vdso]").
@@ -37,7 +42,16 @@ GBytes *symbols_unwind_table(struct symbols *symbols, struct binary *binary);
 
 /*
  * Names a stack, innermost first, adding inlined and tail-calling functions. Returns an array of
- * struct frame that lasts until the next call on @symbols.
+ * struct frame that lasts until the next call on @symbols. Their offsets are link-time addresses.
  */
 const GArray *symbols_name_stack(struct symbols *symbols, const struct raw_frame *frames,
 				 size_t count);
+
+/*
+ * Names a recorded frame from a debug file found by its build ID, with no need of the binary.
+ * Returns the frames that replace it, as symbols_name_stack() does, or null if nothing names it.
+ */
+const GArray *symbols_name_recorded(struct symbols *symbols, const struct frame *unnamed);
+
+/* The Debian package of debug files for the binary at @path, or null if no package has it. */
+char *symbols_debug_package(const char *path);

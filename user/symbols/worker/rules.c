@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Compiles a binary's table, with rules for the well-known code that .eh_frame leaves out. */
+#include "symbols/worker/rules.h"
+
+#include <string.h>
+
+#include "symbols/worker/eh_frame.h"
+#include "symbols/worker/symbol_table.h"
+
+/* From @address to the next function that .eh_frame describes; empty inside such a function. */
+static struct range gap_from(struct object *object, uint64_t address)
+{
+	const GArray *functions = eh_frame_functions(object);
+	size_t rank = ranges_rank(functions, address);
+
+	if (ranges_find(functions, address))
+		return (struct range){};
+	if (rank == functions->len)
+		return (struct range){ address, UINT64_MAX };
+	return (struct range){ address, g_array_index(functions, struct range, rank).start };
+}
+
+/* The loader runs the libraries' constructors from its entry code. */
+static void add_loader_entry(struct table_builder *builder, struct object *object)
+{
+	constexpr uint64_t longest_entry_code = 256;
+	struct range gap = gap_from(object, object->header.e_entry);
+
+	if (gap.end - gap.start <= longest_entry_code && gap.start &&
+	    !object_segment_of_type(object, PT_INTERP) &&
+	    object_exports_prefix(object, "_rtld_global"))
+		table_builder_add(builder, gap,
+				  &(struct iolat_rule){ .kind = IOLAT_RULE_OUTERMOST });
+}
+
+static void add_stack_rule(struct table_builder *builder, const struct object *object,
+			   uint64_t start, uint64_t size, int32_t cfa_offset)
+{
+	struct iolat_rule rule = rule_from_stack(object->machine, cfa_offset);
+
+	table_builder_add(builder, (struct range){ start, start + size }, &rule);
+}
+
+/* Only GNU ld on x86 describes its PLT. A stub's jump has pushed nothing. */
+static void add_plt(struct table_builder *builder, struct object *object)
+{
+	constexpr uint64_t entry_size = 16;
+	constexpr uint64_t arm64_header_size = 32;
+	constexpr uint64_t x86_jump_and_push_size = 11;
+	GElf_Shdr plt;
+	size_t available;
+
+	if (!elf_find_section(object->elf, ".plt", &plt) || !gap_from(object, plt.sh_addr).end ||
+	    !object_bytes(object, plt.sh_addr, &available) || plt.sh_size > available)
+		return;
+	if (object->machine == IOLAT_MACHINE_ARM64) {
+		bool has_header = object_segment_of_type(object, PT_DYNAMIC);
+		uint64_t skipped = has_header ? MIN(arm64_header_size, plt.sh_size) : 0;
+
+		add_stack_rule(builder, object, plt.sh_addr + skipped, plt.sh_size - skipped, 0);
+		return;
+	}
+	for (uint64_t at = 0; at < plt.sh_size; at += entry_size) {
+		if (object->machine == IOLAT_MACHINE_X86_64 &&
+		    object_has_bytes(object, plt.sh_addr + at, "\xff\x25", 2))
+			add_stack_rule(builder, object, plt.sh_addr + at,
+				       MIN(x86_jump_and_push_size, plt.sh_size - at), 8);
+	}
+}
+
+/* V8's builtins are a megabyte of generated code, which keeps frame pointers as its JIT does. */
+static void add_v8_builtins(struct table_builder *builder, struct object *object)
+{
+	constexpr uint64_t smallest_blob = 512 << 10;
+	const GArray *functions = eh_frame_functions(object);
+	struct iolat_rule rule = rule_from_frame_pointer(object->machine);
+
+	for (size_t i = 1; i < functions->len; i++) {
+		const struct range *next = &g_array_index(functions, struct range, i);
+		struct range gap = { next[-1].end, next->start };
+
+		if (gap.start < gap.end && gap.end - gap.start >= smallest_blob &&
+		    object_exports_prefix(object, "_ZN2v8"))
+			table_builder_add(builder, gap, &rule);
+	}
+}
+
+/* The kernel discards the .eh_frame of its arm64 vDSO. */
+static void add_arm64_vdso(struct table_builder *builder, struct object *object)
+{
+	/* In struct rt_sigframe: a siginfo, ucontext up to its mcontext, and fault_address. */
+	constexpr int32_t first_register = 128 + 176 + 8;
+	const GArray *symbols = object_symbols(object);
+	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(uint64_t));
+	struct iolat_rule signal = {
+		.kind = IOLAT_RULE_SIGNAL,
+		.machine = IOLAT_MACHINE_ARM64,
+		.slot_offset = first_register,
+	};
+
+	for (size_t i = 0; i < symbols->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
+		uint64_t start = symbol->range.start;
+
+		/* A handler returns to its first instruction, and is looked up just before it. */
+		if (!strcmp(symbol->name, "__kernel_rt_sigreturn"))
+			table_builder_add(builder, (struct range){ start - 4, start + 8 }, &signal);
+		else
+			g_array_append_val(entries, start);
+	}
+	add_arm64_code_rules(builder, object, entries);
+}
+
+GBytes *compile_unwind_table(struct object *object)
+{
+	struct table_builder *builder = table_builder_new(object);
+
+	if (object->machine != IOLAT_MACHINES) {
+		add_cfi_rules(builder, object);
+		add_go_rules(builder, object);
+		add_loader_entry(builder, object);
+		add_plt(builder, object);
+		add_v8_builtins(builder, object);
+	}
+	if (object->machine == IOLAT_MACHINE_ARM64 && !strcmp(object->path, "[vdso]"))
+		add_arm64_vdso(builder, object);
+	return table_builder_finish(builder);
+}
