@@ -131,13 +131,13 @@ static void enqueue_successors(GArray *queue, struct position at, uint32_t instr
 }
 
 void add_arm64_code_rules(struct table_builder *builder, struct object *object,
-			  const GArray *entries)
+			  const uint64_t *entries, size_t count)
 {
 	g_autoptr(GArray) queue = g_array_new(false, false, sizeof(struct position));
 	g_autoptr(GHashTable) seen = g_hash_table_new(nullptr, nullptr);
 
-	for (size_t i = 0; i < entries->len; i++)
-		enqueue_entry(queue, g_array_index(entries, uint64_t, i));
+	for (size_t i = 0; i < count; i++)
+		enqueue_entry(queue, entries[i]);
 	for (size_t i = 0; i < queue->len && g_hash_table_size(seen) < MAX_INSTRUCTIONS; i++) {
 		struct position at = g_array_index(queue, struct position, i);
 		uint32_t instruction = object_number(object, at.address, 4);

@@ -1,215 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Turns the rows that libdw computes from .eh_frame into rules. */
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <stdlib.h>
+/* The rules of every function in .eh_frame. Most FDEs repeat another, and reuse its rows. */
+#define XXH_INLINE_ALL
+#include <string.h>
+#include <xxhash.h>
 
+#include "symbols/binary_names.h"
+#include "symbols/worker/cfi_row.h"
 #include "symbols/worker/eh_frame.h"
 #include "symbols/worker/rules.h"
 
-/* A machine's registers, by its own DWARF numbers. */
-struct abi {
-	int word;
-	int stack_pointer;
-	int return_address;
-	int tracked[IOLAT_TRACKED_BASES];
-	int context_sp_slot; /* counted in words from the first register of a signal frame */
+/* Longer FDEs seldom repeat. */
+static constexpr size_t MAX_REUSED_ROWS = 32;
+
+struct row {
+	uint64_t end; /* from the function's start */
+	uint32_t rule;
 };
 
-static const struct abi abis[IOLAT_MACHINES] = {
-	[IOLAT_MACHINE_X86_64] = { 8, 7, 16, { 6, 3 }, 15 },
-	[IOLAT_MACHINE_I386] = { 4, 4, 8, { 5, 3 }, 7 },
-	[IOLAT_MACHINE_ARM64] = { 8, 31, 30, { 29, 19 }, 31 },
+struct compiler {
+	struct table_builder *builder;
+	const struct object *object;
+	Dwarf_CFI *reader;
+	/* Looking for clone elsewhere would only page all of the code in. */
+	bool may_hold_clone;
+	GHashTable *rows_by_fde;
 };
 
-struct expression {
-	Dwarf_Op *ops;
-	size_t count;
-	Dwarf_Op storage[3];
-};
-
-/* The number by which the walker knows a register; IOLAT_REGISTERS makes a rule invalid. */
-static uint8_t walker_register(enum iolat_machine machine, uint64_t number)
+static guint hash_fde(const void *key)
 {
-	static const uint8_t from_i386[] = { 0, 2, 1, 3, 7, 6, 4, 5 };
+	const struct fde *fde = key;
 
-	if (machine == IOLAT_MACHINE_I386)
-		return number < G_N_ELEMENTS(from_i386) ? from_i386[number] : IOLAT_REGISTERS;
-	return number < (uint64_t)abis[machine].return_address + (machine == IOLAT_MACHINE_ARM64) ?
-		       number :
-		       IOLAT_REGISTERS;
+	return XXH3_64bits(fde->instructions, fde->instructions_size) + fde->cie;
 }
 
-static bool narrow(Dwarf_Word number, int32_t *narrowed)
+static gboolean fdes_alike(const void *first, const void *second)
 {
-	*narrowed = (int32_t)number;
-	return (Dwarf_Word)*narrowed == number;
+	const struct fde *a = first, *b = second;
+
+	return a->cie == b->cie && a->instructions_size == b->instructions_size &&
+	       !memcmp(a->instructions, b->instructions, a->instructions_size);
 }
 
-static bool is_register_plus(const Dwarf_Op *op, uint64_t *number, int32_t *offset)
+static GArray *translate_rows(struct compiler *compiler, struct range function)
 {
-	if (op->atom == DW_OP_bregx) {
-		*number = op->number;
-		return narrow(op->number2, offset);
+	GArray *rows = g_array_new(false, false, sizeof(struct row));
+
+	for (struct range range = function; range.start < function.end;) {
+		struct iolat_rule rule =
+			translate_cfi_row(compiler->reader, compiler->object->machine, &range);
+		struct row row = { range.end - function.start,
+				   table_builder_rule(compiler->builder, &rule) };
+
+		g_array_append_val(rows, row);
+		range = (struct range){ range.end, function.end };
 	}
-	*number = op->atom - DW_OP_breg0;
-	return op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31 && narrow(op->number, offset);
+	return rows;
 }
 
-static bool is_at_cfa(const struct expression *place, int32_t *offset)
+/* The rows may run past the function's end. */
+static GArray *rows_of(struct compiler *compiler, const struct fde *fde)
 {
-	*offset = 0;
-	if (!place->count || place->count > 2 || place->ops[0].atom != DW_OP_call_frame_cfa)
-		return false;
-	return place->count == 1 ||
-	       (place->ops[1].atom == DW_OP_plus_uconst && narrow(place->ops[1].number, offset));
-}
+	GArray *rows = g_hash_table_lookup(compiler->rows_by_fde, fde);
 
-static void set_base(struct iolat_rule *rule, uint64_t number)
-{
-	const struct abi *abi = &abis[rule->machine];
-
-	if (number == (uint64_t)abi->stack_pointer) {
-		rule->base = IOLAT_BASE_STACK;
-		return;
-	}
-	rule->base = IOLAT_BASE_SCRATCH;
-	rule->base_register = walker_register(rule->machine, number);
-	for (int i = 0; i < IOLAT_TRACKED_BASES; i++) {
-		if (number == (uint64_t)abi->tracked[i])
-			rule->base = i;
-	}
-}
-
-/* In a PLT, the CFA is a word higher from this byte of each 16-byte entry on. 0 elsewhere. */
-static unsigned int plt_push_end(const Dwarf_Op *ops, size_t count)
-{
-	if (count != 9 || ops[2].atom != DW_OP_lit15 || ops[3].atom != DW_OP_and ||
-	    ops[4].atom <= DW_OP_lit0 || ops[4].atom > DW_OP_lit15 || ops[5].atom != DW_OP_ge ||
-	    ops[7].atom != DW_OP_shl || ops[8].atom != DW_OP_plus)
-		return 0;
-	return ops[4].atom - DW_OP_lit0;
-}
-
-/* May shorten @range, to the part for which one rule holds. */
-static bool translate_cfa(Dwarf_Frame *frame, struct range *range, struct iolat_rule *rule,
-			  uint64_t *base)
-{
-	Dwarf_Op *ops;
-	size_t count;
-
-	if (dwarf_frame_cfa(frame, &ops, &count) || !count ||
-	    !is_register_plus(ops, base, &rule->cfa_offset))
-		return false;
-	set_base(rule, *base);
-	rule->kind = IOLAT_RULE_DIRECT;
-	if (count == 1)
-		return true;
-
-	unsigned int push_end = plt_push_end(ops, count);
-
-	if (push_end) {
-		unsigned int in_entry = range->start % 16;
-		bool pushed = in_entry >= push_end;
-
-		range->end = MIN(range->end, range->start - in_entry + (pushed ? 16 : push_end));
-		return narrow((int64_t)rule->cfa_offset + (pushed ? abis[rule->machine].word : 0),
-			      &rule->cfa_offset);
-	}
-	rule->kind = IOLAT_RULE_INDIRECT;
-	rule->slot_offset = rule->cfa_offset;
-	rule->cfa_offset = 0;
-	if (ops[1].atom != DW_OP_deref)
-		return false;
-	return count == 2 || (count == 3 && ops[2].atom == DW_OP_plus_uconst &&
-			      narrow(ops[2].number, &rule->cfa_offset));
-}
-
-static bool find_place(Dwarf_Frame *frame, int number, struct expression *place)
-{
-	return !dwarf_frame_register(frame, number, place->storage, &place->ops, &place->count);
-}
-
-static void translate_tracked(Dwarf_Frame *frame, uint64_t base, int tracked,
-			      struct iolat_rule *rule)
-{
-	struct expression place;
-	uint64_t number;
-	int32_t offset;
-
-	rule->saved[tracked] = IOLAT_SAVED_LOST;
-	if (!find_place(frame, abis[rule->machine].tracked[tracked], &place))
-		return;
-	/* libdw calls some untouched callee-saved registers undefined. */
-	if (!place.count) {
-		rule->saved[tracked] = IOLAT_SAVED_UNCHANGED;
-	} else if (is_at_cfa(&place, &offset)) {
-		rule->saved[tracked] = IOLAT_SAVED_AT_CFA;
-		rule->saved_offset[tracked] = offset;
-	} else if (place.count == 2 && is_register_plus(&place.ops[1], &number, &offset) &&
-		   number == base) {
-		rule->saved[tracked] = IOLAT_SAVED_AT_BASE;
-		rule->saved_offset[tracked] = offset;
-	}
-}
-
-static bool translate_return(const struct expression *place, int column, struct iolat_rule *rule)
-{
-	if (is_at_cfa(place, &rule->return_offset))
-		return true;
-	if (place->count > 1 || (place->count && place->ops[0].atom != DW_OP_regx))
-		return false;
-	rule->flags |= IOLAT_RETURN_IN_REGISTER;
-	rule->return_offset = walker_register(rule->machine, place->count ? place->ops[0].number :
-									    (uint64_t)column);
-	return true;
-}
-
-/* A signal trampoline's CFA is the saved stack pointer, which locates all the other registers. */
-static struct iolat_rule signal_rule(const struct iolat_rule *cfa)
-{
-	const struct abi *abi = &abis[cfa->machine];
-	struct iolat_rule rule = { .kind = IOLAT_RULE_SIGNAL, .machine = cfa->machine };
-
-	if (cfa->kind != IOLAT_RULE_INDIRECT || cfa->base != IOLAT_BASE_STACK ||
-	    !narrow(cfa->slot_offset - (int64_t)abi->context_sp_slot * abi->word,
-		    &rule.slot_offset))
-		return *iolat_no_rule();
-	return rule;
-}
-
-/* Returns the rule at the start of @range, and shortens @range to where that holds. */
-static struct iolat_rule translate_row(Dwarf_CFI *cfi, enum iolat_machine machine,
-				       struct range *range)
-{
-	struct iolat_rule rule = { .machine = machine };
-	g_autofree Dwarf_Frame *frame = nullptr;
-	struct expression return_place;
-	Dwarf_Addr end = 0;
-	bool is_signal = false;
-	uint64_t base;
-
-	if (dwarf_cfi_addrframe(cfi, range->start, &frame))
-		return *iolat_no_rule();
-	int column = dwarf_frame_info(frame, nullptr, &end, &is_signal);
-
-	if (column < 0 || end <= range->start)
-		return *iolat_no_rule();
-	range->end = MIN(range->end, end);
-	if (!find_place(frame, column, &return_place))
-		return *iolat_no_rule();
-	/* An undefined place has no operations, where an unchanged one has a null pointer. */
-	if (!return_place.count && return_place.ops && column == abis[machine].return_address)
-		return (struct iolat_rule){ .kind = IOLAT_RULE_OUTERMOST };
-	if (!translate_cfa(frame, range, &rule, &base))
-		return *iolat_no_rule();
-	if (is_signal)
-		return signal_rule(&rule);
-	if (!translate_return(&return_place, column, &rule))
-		return *iolat_no_rule();
-	for (int i = 0; i < IOLAT_TRACKED_BASES; i++)
-		translate_tracked(frame, base, i, &rule);
-	return rule;
+	if (rows &&
+	    g_array_index(rows, struct row, rows->len - 1).end >= fde->range.end - fde->range.start)
+		return g_array_ref(rows);
+	rows = translate_rows(compiler, fde->range);
+	if (rows->len <= MAX_REUSED_ROWS)
+		g_hash_table_insert(compiler->rows_by_fde, (void *)fde, g_array_ref(rows));
+	return rows;
 }
 
 /*
@@ -249,63 +108,64 @@ static bool follows_arm64_clone(const struct object *object, uint64_t address)
 	       (number == (mov_x8 | clone_number << 5) || number == (mov_x8 | clone3_number << 5));
 }
 
-static void add_row(struct table_builder *builder, const struct object *object, struct range row,
-		    struct iolat_rule rule)
+static void add_row(const struct compiler *compiler, struct range row, uint32_t rule)
 {
 	constexpr uint64_t longest_clone = 128;
 
-	if (object->machine == IOLAT_MACHINE_ARM64 && (rule.flags & IOLAT_RETURN_IN_REGISTER) &&
+	if (compiler->may_hold_clone && compiler->object->machine == IOLAT_MACHINE_ARM64 &&
 	    row.end - row.start <= longest_clone) {
 		for (uint64_t at = row.start + 8; at < row.end; at += 4) {
-			if (!follows_arm64_clone(object, at))
+			if (!follows_arm64_clone(compiler->object, at))
 				continue;
-			table_builder_add(builder, (struct range){ row.start, at }, &rule);
+			table_builder_append(compiler->builder, (struct range){ row.start, at },
+					     rule);
 			row.start = at;
-			rule.flags |= IOLAT_STARTS_THREAD;
+			rule = table_builder_thread_start(compiler->builder, rule);
 			break;
 		}
 	}
-	table_builder_add(builder, row, &rule);
+	table_builder_append(compiler->builder, row, rule);
 }
 
-static void add_function(struct table_builder *builder, const struct object *object, Dwarf_CFI *cfi,
-			 struct range function, uint64_t next_start)
+static void add_function(struct compiler *compiler, const struct fde *fde, uint64_t next_start)
 {
-	struct iolat_rule rule = {};
+	g_autoptr(GArray) rows = rows_of(compiler, fde);
+	uint64_t start = fde->range.start, end = MIN(fde->range.end, next_start);
+	struct range range = { start, start };
+	uint32_t rule = 0;
 
-	for (uint64_t address = function.start; address < function.end;) {
-		struct range row = { address, function.end };
-
-		rule = translate_row(cfi, object->machine, &row);
-		add_row(builder, object, row, rule);
-		address = row.end;
+	for (const struct row *row = (void *)rows->data; range.end < end; row++) {
+		range = (struct range){ range.end, MIN(start + row->end, end) };
+		rule = row->rule;
+		add_row(compiler, range, rule);
 	}
-	if (next_start > function.end && rule.kind == IOLAT_RULE_DIRECT) {
-		uint64_t end = function.end + clone_tail_size(object, function.end);
-
-		rule.flags |= IOLAT_STARTS_THREAD;
-		table_builder_add(builder, (struct range){ function.end, MIN(end, next_start) },
-				  &rule);
+	if (compiler->may_hold_clone && next_start > end &&
+	    clone_tail_size(compiler->object, end)) {
+		range = (struct range){ end, MIN(end + clone_tail_size(compiler->object, end),
+						 next_start) };
+		rule = table_builder_thread_start(compiler->builder, rule);
+		table_builder_append(compiler->builder, range, rule);
 	}
 }
 
 void add_cfi_rules(struct table_builder *builder, struct object *object)
 {
-	const GArray *functions = eh_frame_functions(object);
-	Dwarf_CFI *cfi = functions->len ? dwarf_getcfi_elf(object->elf) : nullptr;
+	const GArray *fdes = eh_frame_functions(object);
+	g_autoptr(GPtrArray) needed = object_needed_libraries(object);
+	struct compiler compiler = {
+		.builder = builder,
+		.object = object,
+		.reader = fdes->len ? dwarf_getcfi_elf(object->elf) : nullptr,
+		.may_hold_clone = is_runtime_binary(object->path) || !needed->len,
+		.rows_by_fde = g_hash_table_new_full(hash_fde, fdes_alike, nullptr,
+						     (GDestroyNotify)g_array_unref),
+	};
 
-	if (!cfi)
-		return;
-	for (size_t i = 0; i < functions->len; i++) {
-		const struct range *function = &g_array_index(functions, struct range, i);
-		uint64_t next_start = i + 1 < functions->len ? function[1].start : UINT64_MAX;
-		size_t available;
+	for (size_t i = 0; i < fdes->len; i++) {
+		const struct fde *fde = &g_array_index(fdes, struct fde, i);
 
-		object_bytes(object, function->start, &available);
-		uint64_t end = function->start + MIN(function->end - function->start, available);
-
-		add_function(builder, object, cfi,
-			     (struct range){ function->start, MIN(end, next_start) }, next_start);
+		add_function(&compiler, fde, i + 1 < fdes->len ? fde[1].range.start : UINT64_MAX);
 	}
-	dwarf_cfi_end(cfi);
+	g_hash_table_unref(compiler.rows_by_fde);
+	dwarf_cfi_end(compiler.reader);
 }

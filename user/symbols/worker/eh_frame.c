@@ -30,20 +30,42 @@ static uint8_t address_encoding(const Dwarf_CIE *cie)
 	return cie->augmentation_data[cie->augmentation_data_size - 1];
 }
 
-/* libdw splits the section into entries, but leaves an FDE's first two fields encoded. */
-static struct range decode_range(const struct object *object, uint64_t field, uint8_t encoding)
+static size_t address_size(const struct object *object, uint8_t encoding)
 {
 	uint8_t format = encoding & 0x0f;
-	bool is_short = format == DW_EH_PE_sdata4 || format == DW_EH_PE_udata4 ||
-			(format == DW_EH_PE_absptr && gelf_getclass(object->elf) == ELFCLASS32);
-	size_t size = is_short ? 4 : 8;
-	uint64_t start = object_number(object, field, size);
 
-	if (format == DW_EH_PE_sdata4)
+	if (format == DW_EH_PE_absptr)
+		return object_word_size(object);
+	return format == DW_EH_PE_sdata4 || format == DW_EH_PE_udata4 ? 4 : 8;
+}
+
+/* libdw splits the section into entries, but leaves an FDE's fields, at @address, encoded. */
+static struct fde decode_fde(const struct object *object, const Dwarf_CIE *cie,
+			     const Dwarf_FDE *entry, uint64_t address)
+{
+	uint8_t encoding = address_encoding(cie);
+	size_t size = address_size(object, encoding), skipped = 2 * size;
+	uint64_t start = 0, length = 0;
+
+	if (entry->end < entry->start || (size_t)(entry->end - entry->start) < skipped)
+		return (struct fde){};
+	size_t total = entry->end - entry->start;
+
+	memcpy(&start, entry->start, size);
+	memcpy(&length, entry->start + size, size);
+	if ((encoding & 0x0f) == DW_EH_PE_sdata4)
 		start = (int32_t)start;
 	if ((encoding & 0x70) == DW_EH_PE_pcrel)
-		start += field;
-	return (struct range){ start, start + object_number(object, field + size, size) };
+		start += address;
+	/* The augmentation data is at most a pointer, so its length takes one byte. */
+	if (cie->augmentation[0] == 'z' && skipped < total)
+		skipped = MIN(total, skipped + 1 + entry->start[skipped]);
+	return (struct fde){
+		.range = { start, start + length },
+		.cie = entry->CIE_pointer,
+		.instructions = entry->start + skipped,
+		.instructions_size = total - skipped,
+	};
 }
 
 static void read_functions(const struct object *object, GArray *functions)
@@ -52,9 +74,8 @@ static void read_functions(const struct object *object, GArray *functions)
 	struct range section = find_eh_frame(object);
 	Elf_Data data = {};
 	const uint8_t *bytes = object_bytes(object, section.start, &data.d_size);
-	Dwarf_Off next, known_cie = (Dwarf_Off)-1;
+	Dwarf_Off next;
 	Dwarf_CFI_Entry entry, cie;
-	uint8_t encoding = DW_EH_PE_absptr;
 
 	if (!bytes || !section.start)
 		return;
@@ -63,22 +84,20 @@ static void read_functions(const struct object *object, GArray *functions)
 	for (Dwarf_Off at = 0; !dwarf_next_cfi(ident, &data, true, at, &next, &entry); at = next) {
 		if (dwarf_cfi_cie_p(&entry))
 			continue;
-		if (entry.fde.CIE_pointer != known_cie) {
-			Dwarf_Off unused;
+		Dwarf_Off unused;
 
-			if (entry.fde.CIE_pointer >= data.d_size ||
-			    dwarf_next_cfi(ident, &data, true, entry.fde.CIE_pointer, &unused,
-					   &cie) ||
-			    !dwarf_cfi_cie_p(&cie))
-				continue;
-			known_cie = entry.fde.CIE_pointer;
-			encoding = address_encoding(&cie.cie);
-		}
-		struct range range =
-			decode_range(object, section.start + (entry.fde.start - bytes), encoding);
+		if (entry.fde.CIE_pointer >= data.d_size ||
+		    dwarf_next_cfi(ident, &data, true, entry.fde.CIE_pointer, &unused, &cie) ||
+		    !dwarf_cfi_cie_p(&cie))
+			continue;
+		struct fde fde = decode_fde(object, &cie.cie, &entry.fde,
+					    section.start + (entry.fde.start - bytes));
+		size_t available;
 
-		if (range.start < range.end && object_segment_at(object, range.start))
-			g_array_append_val(functions, range);
+		if (fde.range.start < fde.range.end &&
+		    object_bytes(object, fde.range.start, &available) &&
+		    fde.range.end - fde.range.start <= available)
+			g_array_append_val(functions, fde);
 	}
 	ranges_sort(functions);
 }
@@ -86,7 +105,7 @@ static void read_functions(const struct object *object, GArray *functions)
 const GArray *eh_frame_functions(struct object *object)
 {
 	if (!object->eh_frame) {
-		object->eh_frame = g_array_new(false, false, sizeof(struct range));
+		object->eh_frame = g_array_new(false, false, sizeof(struct fde));
 		read_functions(object, object->eh_frame);
 	}
 	return object->eh_frame;

@@ -3,5 +3,14 @@
 
 #include "symbols/worker/object.h"
 
-/* The sorted struct range of each function that .eh_frame describes. Stripping leaves them. */
+/* A function that .eh_frame describes. Stripping leaves these. */
+struct fde {
+	struct range range;
+	/* Two with the same CIE and instructions have the same rows, from their own starts. */
+	uint64_t cie;
+	const uint8_t *instructions;
+	size_t instructions_size;
+};
+
+/* Of struct fde, sorted. */
 const GArray *eh_frame_functions(struct object *object);

@@ -45,14 +45,10 @@ enum function_field {
 static constexpr uint32_t TABLE_INLINE_INDEXES = 2;
 static constexpr uint32_t DATA_INLINE_TREE = 3;
 
-static size_t word_size(const struct object *object)
-{
-	return gelf_getclass(object->elf) == ELFCLASS32 ? 4 : 8;
-}
-
 static uint64_t word_at(const struct object *object, uint64_t address, size_t index)
 {
-	return object_number(object, address + index * word_size(object), word_size(object));
+	return object_number(object, address + index * object_word_size(object),
+			     object_word_size(object));
 }
 
 static uint32_t field_at(const struct go_table *table, uint64_t address, uint64_t index)
@@ -73,7 +69,7 @@ static bool is_header(const struct object *object, uint64_t address)
 	uint64_t start = object_number(object, address, 6);
 
 	return (start == MAGIC_1_18 || start == MAGIC_1_20) &&
-	       object_number(object, address + 7, 1) == word_size(object);
+	       object_number(object, address + 7, 1) == object_word_size(object);
 }
 
 /* An external linker may merge the table into other data, but the module always points at it. */
@@ -87,7 +83,8 @@ static uint64_t find_module(const struct object *object)
 		if (!elf_find_section(object->elf, sections[i], &section) ||
 		    !object_bytes(object, section.sh_addr, &size))
 			continue;
-		for (size_t at = 0; at < MIN(size, section.sh_size); at += word_size(object)) {
+		for (size_t at = 0; at < MIN(size, section.sh_size);
+		     at += object_word_size(object)) {
 			uint64_t module = section.sh_addr + at;
 			uint64_t header = word_at(object, module, MODULE_HEADER);
 

@@ -221,6 +221,11 @@ GPtrArray *object_needed_libraries(const struct object *object)
 	return names;
 }
 
+size_t object_word_size(const struct object *object)
+{
+	return gelf_getclass(object->elf) == ELFCLASS32 ? 4 : 8;
+}
+
 const GElf_Phdr *object_segment_of_type(const struct object *object, uint32_t type)
 {
 	for (size_t i = 0; i < object->segments->len; i++) {

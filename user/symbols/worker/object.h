@@ -49,6 +49,7 @@ const char *object_supplement_link(const struct object *object, char **build_id)
 /* The names of the libraries that it was linked against, which last as long as @object. */
 GPtrArray *object_needed_libraries(const struct object *object);
 
+size_t object_word_size(const struct object *object);
 const GElf_Phdr *object_segment_of_type(const struct object *object, uint32_t type);
 /* The loaded segment whose bytes in the file hold @address, or null. */
 const GElf_Phdr *object_segment_at(const struct object *object, uint64_t address);

@@ -17,7 +17,7 @@ static struct range gap_from(struct object *object, uint64_t address)
 		return (struct range){};
 	if (rank == functions->len)
 		return (struct range){ address, UINT64_MAX };
-	return (struct range){ address, g_array_index(functions, struct range, rank).start };
+	return (struct range){ address, g_array_index(functions, struct fde, rank).range.start };
 }
 
 /* The loader runs the libraries' constructors from its entry code. */
@@ -68,6 +68,45 @@ static void add_plt(struct table_builder *builder, struct object *object)
 	}
 }
 
+/* From `mov sp, bp` to the `ret` that follows `pop bp` or `leave`. */
+static void add_x86_framed_code(struct table_builder *builder, struct object *object,
+				struct range code)
+{
+	struct iolat_rule rule = rule_from_frame_pointer(object->machine);
+	uint64_t start = 0;
+
+	for (uint64_t at = code.start; at < code.end; at++) {
+		if (!start && object_has_bytes(object, at, "\x89\xe5", 2))
+			start = at + 2;
+		if (start && (object_has_bytes(object, at, "\x5d\xc3", 2) ||
+			      object_has_bytes(object, at, "\xc9\xc3", 2))) {
+			table_builder_add(builder, (struct range){ start, at + 1 }, &rule);
+			return;
+		}
+	}
+}
+
+/* GCC's __do_global_dtors_aux, first in .fini_array, runs a library's C++ destructors. */
+static void add_destructor_runner(struct table_builder *builder, struct object *object)
+{
+	constexpr uint64_t longest_runner = 96;
+	GElf_Shdr array;
+
+	if (!elf_find_section(object->elf, ".fini_array", &array))
+		return;
+	uint64_t entry = object_number(object, array.sh_addr, object_word_size(object));
+	struct range gap = gap_from(object, entry);
+
+	if (!gap.start)
+		return;
+	if (object->machine == IOLAT_MACHINE_ARM64) {
+		add_arm64_code_rules(builder, object, &entry, 1);
+		return;
+	}
+	gap.end = MIN(gap.end, entry + longest_runner);
+	add_x86_framed_code(builder, object, gap);
+}
+
 /* V8's builtins are a megabyte of generated code, which keeps frame pointers as its JIT does. */
 static void add_v8_builtins(struct table_builder *builder, struct object *object)
 {
@@ -76,8 +115,8 @@ static void add_v8_builtins(struct table_builder *builder, struct object *object
 	struct iolat_rule rule = rule_from_frame_pointer(object->machine);
 
 	for (size_t i = 1; i < functions->len; i++) {
-		const struct range *next = &g_array_index(functions, struct range, i);
-		struct range gap = { next[-1].end, next->start };
+		const struct fde *next = &g_array_index(functions, struct fde, i);
+		struct range gap = { next[-1].range.end, next->range.start };
 
 		if (gap.start < gap.end && gap.end - gap.start >= smallest_blob &&
 		    object_exports_prefix(object, "_ZN2v8"))
@@ -108,21 +147,22 @@ static void add_arm64_vdso(struct table_builder *builder, struct object *object)
 		else
 			g_array_append_val(entries, start);
 	}
-	add_arm64_code_rules(builder, object, entries);
+	add_arm64_code_rules(builder, object, (uint64_t *)entries->data, entries->len);
 }
 
 GBytes *compile_unwind_table(struct object *object)
 {
 	struct table_builder *builder = table_builder_new(object);
 
+	if (object->machine == IOLAT_MACHINE_ARM64 && !strcmp(object->path, "[vdso]"))
+		add_arm64_vdso(builder, object);
 	if (object->machine != IOLAT_MACHINES) {
-		add_cfi_rules(builder, object);
 		add_go_rules(builder, object);
 		add_loader_entry(builder, object);
 		add_plt(builder, object);
+		add_destructor_runner(builder, object);
 		add_v8_builtins(builder, object);
+		add_cfi_rules(builder, object);
 	}
-	if (object->machine == IOLAT_MACHINE_ARM64 && !strcmp(object->path, "[vdso]"))
-		add_arm64_vdso(builder, object);
 	return table_builder_finish(builder);
 }

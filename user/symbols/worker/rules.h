@@ -7,10 +7,10 @@
 /* A struct iolat_table. */
 GBytes *compile_unwind_table(struct object *object);
 
-/* The rules of .eh_frame. */
+/* The rules of .eh_frame, which must be added last. */
 void add_cfi_rules(struct table_builder *builder, struct object *object);
 /* The rules of Go's own function table. */
 void add_go_rules(struct table_builder *builder, struct object *object);
-/* Rules read off the instructions of the arm64 functions at @entries, an array of uint64_t. */
+/* Rules read off the instructions of the arm64 functions at @entries. */
 void add_arm64_code_rules(struct table_builder *builder, struct object *object,
-			  const GArray *entries);
+			  const uint64_t *entries, size_t count);

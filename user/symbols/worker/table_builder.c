@@ -17,9 +17,9 @@ struct table_builder {
 	const struct object *object;
 	GArray *rules;
 	GHashTable *rule_indexes;
-	/* Nearly all spans come in order, so only the others need sorting. */
-	GArray *spans;
-	GArray *late_spans;
+	GArray *waiting; /* of struct span, to be merged with those that come in order */
+	size_t next_waiting;
+	bool is_packing;
 
 	GArray *pages;
 	GArray *rows;
@@ -70,7 +70,7 @@ static gboolean rules_equal(const void *first, const void *second)
 	return !memcmp(first, second, sizeof(struct iolat_rule));
 }
 
-static uint32_t rule_index(struct table_builder *builder, const struct iolat_rule *rule)
+uint32_t table_builder_rule(struct table_builder *builder, const struct iolat_rule *rule)
 {
 	void *index;
 
@@ -84,6 +84,14 @@ static uint32_t rule_index(struct table_builder *builder, const struct iolat_rul
 	return builder->rules->len - 1;
 }
 
+uint32_t table_builder_thread_start(struct table_builder *builder, uint32_t rule)
+{
+	struct iolat_rule flagged = g_array_index(builder->rules, struct iolat_rule, rule);
+
+	flagged.flags |= IOLAT_STARTS_THREAD;
+	return table_builder_rule(builder, &flagged);
+}
+
 struct table_builder *table_builder_new(const struct object *object)
 {
 	struct table_builder *builder = g_new(struct table_builder, 1);
@@ -92,31 +100,36 @@ struct table_builder *table_builder_new(const struct object *object)
 		.object = object,
 		.rules = g_array_new(false, false, sizeof(struct iolat_rule)),
 		.rule_indexes = g_hash_table_new_full(hash_rule, rules_equal, g_free, nullptr),
-		.spans = g_array_new(false, false, sizeof(struct span)),
-		.late_spans = g_array_new(false, false, sizeof(struct span)),
+		.waiting = g_array_new(false, false, sizeof(struct span)),
 		.pages = g_array_new(false, false, sizeof(uint32_t)),
 		.rows = g_array_new(false, false, sizeof(uint32_t)),
 	};
-	rule_index(builder, iolat_no_rule());
+	table_builder_rule(builder, iolat_no_rule());
 	return builder;
+}
+
+static bool make_span(const struct object *object, struct range range, uint32_t rule,
+		      struct span *span)
+{
+	const GElf_Phdr *segment = object_segment_at(object, range.start);
+
+	if (!segment || range.end <= range.start || rule == NO_RULE)
+		return false;
+	uint64_t into_segment = range.start - segment->p_vaddr;
+	uint64_t start = segment->p_offset + into_segment;
+	uint64_t size = MIN(range.end - range.start, segment->p_filesz - into_segment);
+
+	*span = (struct span){ { start, start + size }, rule };
+	return true;
 }
 
 void table_builder_add(struct table_builder *builder, struct range range,
 		       const struct iolat_rule *rule)
 {
-	const GElf_Phdr *segment = object_segment_at(builder->object, range.start);
-	GArray *spans = builder->spans;
+	struct span span;
 
-	if (!segment || range.end <= range.start || rule->kind == IOLAT_RULE_NONE)
-		return;
-	uint64_t into_segment = range.start - segment->p_vaddr;
-	uint64_t start = segment->p_offset + into_segment;
-	uint64_t size = MIN(range.end - range.start, segment->p_filesz - into_segment);
-	struct span span = { { start, start + size }, rule_index(builder, rule) };
-
-	if (spans->len && start < g_array_index(spans, struct span, spans->len - 1).offsets.start)
-		spans = builder->late_spans;
-	g_array_append_val(spans, span);
+	if (make_span(builder->object, range, table_builder_rule(builder, rule), &span))
+		g_array_append_val(builder->waiting, span);
 }
 
 /* Gives @rule to everything from where the rows end up to @end. */
@@ -149,21 +162,29 @@ static void pack_span(struct table_builder *builder, const struct span *span)
 	pack_until(builder, span->offsets.end, span->rule);
 }
 
-static void pack_spans(struct table_builder *builder)
+static void pack_waiting_before(struct table_builder *builder, uint64_t offset)
 {
-	const struct span *late = (void *)builder->late_spans->data;
-	size_t next_late = 0;
+	if (!builder->is_packing)
+		ranges_sort(builder->waiting);
+	builder->is_packing = true;
+	for (; builder->next_waiting < builder->waiting->len; builder->next_waiting++) {
+		const struct span *span =
+			&g_array_index(builder->waiting, struct span, builder->next_waiting);
 
-	ranges_sort(builder->late_spans);
-	for (size_t i = 0; i < builder->spans->len; i++) {
-		const struct span *span = &g_array_index(builder->spans, struct span, i);
-
-		while (next_late < builder->late_spans->len &&
-		       late[next_late].offsets.start < span->offsets.start)
-			pack_span(builder, &late[next_late++]);
+		if (span->offsets.start >= offset)
+			break;
 		pack_span(builder, span);
 	}
-	pack_until(builder, (builder->first_page + builder->pages->len) * PAGE_BYTES, NO_RULE);
+}
+
+void table_builder_append(struct table_builder *builder, struct range range, uint32_t rule)
+{
+	struct span span;
+
+	if (!make_span(builder->object, range, rule, &span))
+		return;
+	pack_waiting_before(builder, span.offsets.start);
+	pack_span(builder, &span);
 }
 
 static void move_into(GByteArray *bytes, GArray *array)
@@ -175,14 +196,15 @@ static void move_into(GByteArray *bytes, GArray *array)
 
 GBytes *table_builder_finish(struct table_builder *builder)
 {
-	pack_spans(builder);
+	pack_waiting_before(builder, UINT64_MAX);
+	pack_until(builder, (builder->first_page + builder->pages->len) * PAGE_BYTES, NO_RULE);
 	struct iolat_table header = {
 		.first_page = builder->first_page,
 		.page_count = builder->pages->len,
 		.row_count = builder->rows->len,
 		.rule_count = builder->rules->len,
 	};
-	GByteArray *bytes = g_byte_array_new();
+	GByteArray *bytes = g_byte_array_sized_new(iolat_table_size(&header));
 
 	g_array_append_val(builder->pages, header.row_count);
 	g_byte_array_append(bytes, (uint8_t *)&header, sizeof(header));
@@ -190,8 +212,7 @@ GBytes *table_builder_finish(struct table_builder *builder)
 	move_into(bytes, builder->rows);
 	move_into(bytes, builder->rules);
 	g_hash_table_unref(builder->rule_indexes);
-	g_array_unref(builder->spans);
-	g_array_unref(builder->late_spans);
+	g_array_unref(builder->waiting);
 	g_free(builder);
 	return g_byte_array_free_to_bytes(bytes);
 }
