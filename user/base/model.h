@@ -169,5 +169,5 @@ struct recording {
 	uint32_t cpus;
 	uint64_t memory_bytes;
 	uint64_t duration_ns;
-	bool finished; /* false while it is made, and if its writer was killed */
+	bool cut_short; /* read from a file that was still being made, or whose writer was killed */
 };

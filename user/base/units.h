@@ -42,3 +42,9 @@ static inline uint64_t scale(uint64_t value, uint64_t part, uint64_t whole)
 {
 	return whole ? (uint64_t)((unsigned __int128)value * part / whole) : 0;
 }
+
+/* For sorting: -1, 0 or 1. */
+static inline int compare(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}

@@ -2,6 +2,7 @@
 #include "base/user.h"
 
 #include <glib.h>
+#include <grp.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,4 +29,19 @@ void give_to_user(int fd)
 
 	if (fchmod(fd, 0600) || (sudo_user(&uid, &gid) && fchown(fd, uid, gid)))
 		g_debug("this file system keeps no owners or modes");
+}
+
+bool leave_root(uid_t otherwise)
+{
+	constexpr id_t nobody = 65534;
+	uid_t uid;
+	gid_t gid;
+
+	if (geteuid())
+		return true;
+	if (!sudo_user(&uid, &gid)) {
+		uid = otherwise ?: nobody;
+		gid = nobody;
+	}
+	return !setgroups(0, nullptr) && !setgid(gid) && !setuid(uid);
 }

@@ -18,6 +18,17 @@ struct event_list query_slow_events(struct query *query);
 /* Calls that had not returned at the end, in the same order. */
 struct event_list query_in_progress(struct query *query);
 
+/* Events that have the same call and caller. */
+struct event_kind {
+	const struct slow_event *longest;
+	uint64_t count;
+};
+
+struct event_kind_list LIST_OF(struct event_kind);
+
+/* Sorts one of the two lists into kinds, in the order of their longest events. */
+struct event_kind_list query_event_kinds(struct query *query, struct event_list events);
+
 static inline bool event_is_idle(const struct event *event)
 {
 	return event->call.class == CLASS_WAIT && event->call.activity != ACTIVITY_STRETCH;

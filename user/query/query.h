@@ -54,9 +54,11 @@ const struct view *query_view(const struct query *query);
 
 /* Merged recordings each count time from their own start. */
 struct recording_list query_recordings(struct query *query);
-/* Those that the time range touches, by start. */
+/* Of the longest of them, whatever the time range. */
+uint64_t query_duration(const struct query *query);
+/* Those whose middle lies in the time range or, if there are none, those it touches. By start. */
 struct interval_list query_intervals(struct query *query);
-/* Totals are kept per interval, so the time range is widened to whole intervals. */
+/* Totals are kept per interval, so the time range is moved to whole intervals. */
 struct interval query_range(struct query *query);
 
 struct loss {

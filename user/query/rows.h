@@ -36,6 +36,20 @@ struct bands {
 /* Counts below @fast_ns, between, and from @slow_ns up. A bucket goes where its middle lies. */
 struct bands bands_of(const struct latencies *latencies, uint64_t fast_ns, uint64_t slow_ns);
 
+enum band : uint8_t {
+	BAND_FAST,
+	BAND_GOOD,
+	BAND_SLOW
+};
+
+struct bar {
+	uint64_t from_ns, to_ns, count;
+	enum band band;
+};
+
+/* An array of struct bar, from the least value to the greatest: a power of two, within a band. */
+GArray *bars_of(const struct latencies *latencies, uint64_t fast_ns, uint64_t slow_ns);
+
 struct group {
 	const struct value *const *key; /* in the order of the view's by */
 	struct latencies latencies;
@@ -62,6 +76,9 @@ const struct value *group_value(const struct query *query, const struct group *g
 /* In the view's order with the idle ones last, and cut to its top if it has one. */
 struct group_list query_rows(struct query *query);
 
+/* How many rows there are before that cut. */
+size_t query_row_count(struct query *query);
+
 struct totals {
 	struct group all, busy, idle; /* with no key; shares are of busy, or for idle rows idle */
 	struct group classes[CLASS_COUNT];
@@ -76,6 +93,10 @@ const struct totals *query_totals(struct query *query);
  */
 struct query *query_within(struct query *query, const struct group *group, const enum dimension *by,
 			   size_t by_count);
+
+/* As query_regroup(), but only the calls of class wait, or only the rest, and cut to @top. */
+struct query *query_apart(struct query *query, bool idle, size_t top, const enum dimension *by,
+			  size_t by_count);
 
 /* Sampled CPU time. Dimensions that a sample lacks, such as file, have no value. */
 struct sample_group {

@@ -28,3 +28,5 @@ struct process_list LIST_OF(struct process_node);
 
 /* The tree, flattened: each process is followed by its descendants. */
 struct process_list query_processes(struct query *query);
+/* Only the @count that took the most time, with their ancestors. */
+struct process_list query_busiest_processes(struct query *query, size_t count);

@@ -18,11 +18,15 @@ struct verdict {
 	enum verdict_kind kind;
 	/* Summed over threads, with nothing in two of them. */
 	uint64_t io_ns, cpu_ns, runqueue_ns, blocked_ns, idle_ns;
+	uint64_t elapsed_ns; /* from the first thread's start to the last one's end */
 	const char *figures; /* "2.37 s flush, 0.85 s other calls, 0.80 s computing" */
 };
 
 /* It judges whole threads, so only the time range and filters on who called apply. */
 const struct verdict *query_verdict(struct query *query);
+
+/* All the time that was not idle, in calls or out of them: what a share in a report is of. */
+uint64_t query_busy_ns(struct query *query);
 
 struct hint {
 	const char *kind; /* tiny_reads and the like */

@@ -2,5 +2,7 @@
 #include "render/render.h"
 
 const struct format formats[] = {
+	{ "text", ".txt", render_text },
+	{ "json", ".json", render_json },
 	{},
 };

@@ -53,3 +53,13 @@ void store_end_progress(struct store_writer *writer, uint64_t thread_serial);
 void store_add_lost(struct store_writer *writer, const char *kind, uint64_t count);
 
 [[nodiscard]] bool store_end_interval(struct store_writer *writer, GError **error);
+
+/* What a store holds at most. docs/recordings.md says what happens past each limit. */
+struct store_limits {
+	size_t intervals, rows, name_bytes;
+	size_t slow_calls; /* and half as many each of idle calls, stretches and block requests */
+};
+
+/* For tools that make recordings of their own. Both come before the first interval. */
+void store_set_limits(struct store_writer *writer, struct store_limits limits);
+void store_set_host(struct store_writer *writer, const char *host);
