@@ -129,6 +129,9 @@ bool view_finish(struct invocation *invocation, GError **error)
 
 	if (!invocation->format)
 		invocation->format = format_for_name(invocation->output);
+	if (view->sort_by_name && !view_groups_by(view, view->sort_dimension))
+		return fail_usage(error, "the rows have no %s to sort by; add it to --by",
+				  dimension_names[view->sort_dimension]);
 	if (view->to_ns && view->from_ns >= view->to_ns)
 		return fail_usage(error, "--from is not before --to; give an earlier start");
 	return true;

@@ -192,9 +192,9 @@ char *event_reason(const struct slow_event *slow)
 			g_string_append_printf(text, ", preempted by %s (%d)",
 					       event->preempted_by.comm, event->preempted_by.tid);
 	} else {
-		g_string_append_printf(text, " %s", cause.words);
 		if (slow->blocked_in)
 			g_string_append_printf(text, " in %s", blocking_function(slow->blocked_in));
+		g_string_append_printf(text, " (%s)", cause.words);
 		if (event->woken_by.comm)
 			g_string_append_printf(text, ", woken by %s", event->woken_by.comm);
 	}

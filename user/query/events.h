@@ -34,5 +34,5 @@ static inline bool event_is_idle(const struct event *event)
 	return event->call.class == CLASS_WAIT && event->call.activity != ACTIVITY_STRETCH;
 }
 
-/* "69 ms in jbd2_log_wait_commit, woken by jbd2/vda-8", in raw bytes. Allocated. */
+/* "69 ms in jbd2_log_wait_commit (journal), woken by jbd2/vda-8", raw. Allocated. */
 char *event_reason(const struct slow_event *slow);

@@ -5,11 +5,8 @@ constexpr uint64_t DEFAULT_SLOW_NS = 10 * NS_PER_MS;
 
 static void set_grouping(struct view *view, const enum dimension *by, size_t by_count)
 {
-	static const enum dimension usual[] = { DIMENSION_FUNCTION, DIMENSION_SYSCALL,
-						DIMENSION_FILE };
-
-	view->by_count = by_count ? by_count : G_N_ELEMENTS(usual);
-	memmove(view->by, by_count ? by : usual, view->by_count * sizeof(*by));
+	view->by_count = by_count ? by_count : G_N_ELEMENTS(usual_grouping);
+	memmove(view->by, by_count ? by : usual_grouping, view->by_count * sizeof(*by));
 }
 
 static void adopt_view(struct query *query, const struct view *given)

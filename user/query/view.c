@@ -63,9 +63,12 @@ static bool parse_dimension(const char *word, enum dimension *dimension, GError 
 	       refuse_name("dimension", dimension_names, DIMENSION_COUNT, word, error);
 }
 
+const enum dimension usual_grouping[] = { DIMENSION_FUNCTION, DIMENSION_SYSCALL, DIMENSION_FILE };
+
 bool view_groups_by(const struct view *view, enum dimension dimension)
 {
-	return memchr(view->by, dimension, view->by_count);
+	return view->by_count ? memchr(view->by, dimension, view->by_count) :
+				memchr(usual_grouping, dimension, sizeof(usual_grouping));
 }
 
 bool view_parse_by(struct view *view, const char *text, GError **error)
@@ -78,7 +81,7 @@ bool view_parse_by(struct view *view, const char *text, GError **error)
 	for (char **word = words; *word; word++) {
 		if (!parse_dimension(*word, &dimension, error))
 			return false;
-		if (!view_groups_by(view, dimension))
+		if (!memchr(view->by, dimension, view->by_count))
 			view->by[view->by_count++] = dimension;
 	}
 	return true;

@@ -26,6 +26,7 @@ enum dimension : uint8_t {
 };
 
 extern const char *const dimension_names[DIMENSION_COUNT];
+extern const enum dimension usual_grouping[3];
 
 /* The figures of a row, in the order and under the names that JSON gives them. */
 enum column : uint8_t {

@@ -104,10 +104,10 @@ static void print_answer(struct text_page *page, GHashTable *unnamed)
 		say(page, query_view(page->query)->where_count ? "No call matches --where." :
 								 "No call returned in this time.");
 	page->gap_due = true;
-	print_hints(page);
 	text_slowest(page);
 	text_in_progress(page);
 	text_idle(page);
+	print_hints(page);
 	page->gap_due = true;
 	if (!code_first)
 		text_hot_functions(page, unnamed);

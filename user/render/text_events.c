@@ -124,6 +124,6 @@ void text_every_call(struct text_page *page)
 
 		g_autofree char *safe = text_for_terminal(line->str);
 
-		fprintf(page->out, "%s\n", safe);
+		put_line(page, safe);
 	}
 }

@@ -15,14 +15,31 @@ struct text_page text_page_begin(FILE *out, struct query *query)
 				   window.ws_col ? MAX(window.ws_col, NARROWEST) : USUAL_WIDTH };
 }
 
-static char *start_line(struct text_page *page, const char *format, va_list arguments)
+void put_line(struct text_page *page, const char *safe)
 {
-	g_autofree char *raw = g_strdup_vprintf(format, arguments);
-
-	if (page->gap_due)
-		fputc('\n', page->out);
+	fprintf(page->out, "%s%s\n", page->gap_due ? "\n" : "", safe);
 	page->gap_due = false;
-	return text_for_terminal(raw);
+}
+
+/* The space to break @text at: after a clause if that fills half of the line. Null for none. */
+static char *break_point(char *text, size_t width)
+{
+	char *word = nullptr, *clause = nullptr;
+	size_t column = 0;
+
+	for (char *next = text + strspn(text, " ↳"), *start = text; *next;) {
+		char *end = next + strcspn(next, " ");
+		g_autofree char *piece = g_strndup(start, (size_t)(end - start));
+
+		column += text_width(piece);
+		if (column > width && word)
+			return clause ? clause : word;
+		word = start = end;
+		if (*end && column > width / 2 && (strchr(",;:", end[-1]) || end[1] == ' '))
+			clause = end;
+		next = end + strspn(end, " ");
+	}
+	return nullptr;
 }
 
 void say(struct text_page *page, const char *format, ...)
@@ -31,38 +48,27 @@ void say(struct text_page *page, const char *format, ...)
 
 	va_start(arguments, format);
 
-	g_autofree char *line = start_line(page, format, arguments);
-	g_auto(GStrv) words = g_strsplit(line, " ", -1);
-	size_t indent = strspn(line, " ") + 2, column = 0;
+	g_autofree char *raw = g_strdup_vprintf(format, arguments);
+	g_autofree char *safe = text_for_terminal(raw);
+	size_t hanging = strspn(safe, " ") + 2, indent = 0;
 
 	va_end(arguments);
-	for (char **word = words; *word; word++) {
-		size_t width = text_width(*word);
+	for (char *rest = safe; rest; indent = hanging) {
+		char *end = break_point(rest, less(page->width, indent));
+		g_autofree char *line = g_strdup_printf("%*s%.*s", (int)indent, "",
+							end ? (int)(end - rest) : INT_MAX, rest);
 
-		if (word != words && column > indent && column + 1 + width > page->width) {
-			fprintf(page->out, "\n%*s", (int)indent, "");
-			column = indent;
-		} else if (word != words) {
-			fputc(' ', page->out);
-			column++;
-		}
-		fputs(*word, page->out);
-		column += width;
+		put_line(page, line);
+		rest = end ? end + strspn(end, " ") : nullptr;
 	}
-	fputc('\n', page->out);
 }
 
-void say_briefly(struct text_page *page, const char *format, ...)
+void say_briefly(struct text_page *page, const char *raw)
 {
-	va_list arguments;
+	g_autofree char *safe = text_for_terminal(raw);
+	g_autofree char *cut = text_fit(safe, page->width, CUT_END);
 
-	va_start(arguments, format);
-
-	g_autofree char *line = start_line(page, format, arguments);
-	g_autofree char *cut = text_fit(line, page->width, CUT_END);
-
-	va_end(arguments);
-	fprintf(page->out, "%s\n", cut);
+	put_line(page, cut);
 }
 
 size_t text_limit(const struct text_page *page, size_t usual)

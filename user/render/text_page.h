@@ -21,7 +21,9 @@ struct text_page text_page_begin(FILE *out, struct query *query);
 /* Wraps at spaces, and indents what follows. */
 [[gnu::format(printf, 2, 3)]] void say(struct text_page *page, const char *format, ...);
 /* Cuts the line's end off if it is too long. */
-[[gnu::format(printf, 2, 3)]] void say_briefly(struct text_page *page, const char *format, ...);
+void say_briefly(struct text_page *page, const char *raw);
+/* For text that is escaped already. */
+void put_line(struct text_page *page, const char *safe);
 
 /* How many entries a list shows: the view's top, or else @usual. */
 size_t text_limit(const struct text_page *page, size_t usual);
@@ -61,3 +63,7 @@ void text_table_print(struct text_table *table, struct text_page *page);
 /* A column, and a cell, for each of the dimensions that @query groups by. */
 void text_key_columns(struct text_table *table, const struct query *query);
 void text_key_cells(struct text_table *table, const struct query *query, const struct group *group);
+/* The stack, or an unnamed caller's ancestor, under a finished row. */
+void text_key_note(struct text_table *table, const struct query *query, const struct group *group);
+/* In the column's unit. */
+struct figure text_figure(enum column column, uint64_t value);

@@ -5,6 +5,7 @@
 #include "render/text_sections.h"
 
 constexpr size_t USUAL_ROWS = 10;
+constexpr size_t FEWEST_ROWS = 5;
 
 /* The request shares the call's column, and a stack is too long for any. */
 static bool has_column(const struct view *view, enum dimension dimension)
@@ -80,7 +81,7 @@ void text_key_cells(struct text_table *table, const struct query *query, const s
 	}
 }
 
-static void add_note(struct text_table *table, const struct query *query, const struct group *group)
+void text_key_note(struct text_table *table, const struct query *query, const struct group *group)
 {
 	const struct value *value = group_value(query, group, DIMENSION_STACK);
 	const struct stack *stack = group->top_stack;
@@ -107,16 +108,25 @@ static size_t figure_columns(const struct view *view, enum column *columns)
 	return G_N_ELEMENTS(usual) + (view->sort && !memchr(usual, view->sort, sizeof(usual)));
 }
 
-static void add_figure(struct text_table *table, const struct group *group, enum column column)
+struct figure text_figure(enum column column, uint64_t value)
 {
-	uint64_t figure = group_figure(group, column);
-
 	if (g_str_has_suffix(column_names[column], "_ns"))
-		text_duration_cell(table, figure);
-	else if (column == COLUMN_BYTES)
-		text_cell(table, format_size(figure).text);
-	else
-		text_count_cell(table, figure);
+		return format_duration(value);
+	return column == COLUMN_BYTES ? format_size(value) : format_count(value);
+}
+
+/* Unless the user has asked for more, trifles give way to what follows the table. */
+static size_t rows_worth_showing(const struct text_page *page, struct group_list rows)
+{
+	const struct view *view = query_view(page->query);
+	uint64_t trifle_ns = query_totals(page->query)->busy.latencies.total_ns / 100;
+
+	if (view->top || view->sort || view->sort_by_name || view->where_count)
+		return rows.count;
+	while (rows.count > FEWEST_ROWS &&
+	       rows.items[rows.count - 1].latencies.total_ns < trifle_ns)
+		rows.count--;
+	return rows.count;
 }
 
 static void print_table(struct text_page *page, struct query *query, uint64_t whole_ns,
@@ -131,6 +141,7 @@ static void print_table(struct text_page *page, struct query *query, uint64_t wh
 	enum column columns[COLUMN_COUNT];
 	size_t count = figure_columns(query_view(query), columns);
 
+	rows.count = rows_worth_showing(page, rows);
 	text_figure_columns(table, "TOTAL %");
 	for (size_t i = 0; i < count; i++)
 		text_column(table, titles[columns[i]], TEXT_FIGURE);
@@ -142,17 +153,18 @@ static void print_table(struct text_page *page, struct query *query, uint64_t wh
 		text_duration_cell(table, group->latencies.total_ns);
 		text_share_cell(table, group->latencies.total_ns, whole_ns);
 		for (size_t i = 0; i < count; i++)
-			add_figure(table, group, columns[i]);
+			text_cell(table,
+				  text_figure(columns[i], group_figure(group, columns[i])).text);
 		text_key_cells(table, query, group);
 		text_cellf(table, "%s %.0f%%", cause.words,
 			   percent(cause.ns, group->latencies.total_ns));
-		add_note(table, query, group);
+		text_key_note(table, query, group);
 		if (group->top_stack)
 			note_unnamed(unnamed, group->top_stack->caller);
 	}
 	text_table_print(table, page);
 	if (query_row_count(query) > rows.count && !query_view(page->query)->top)
-		say(page, "        and %s more; --top N shows them",
+		say(page, "      and %s more; --top N shows them",
 		    format_count(query_row_count(query) - rows.count).text);
 }
 
@@ -229,12 +241,13 @@ void text_sources(struct text_page *page)
 			say(page, "%s:%u in %s", frame->source_file, frame->source_line,
 			    frame->function);
 		for (uint32_t i = 0; i < source.count; i++) {
-			g_autoptr(GString) line = g_string_new(source.lines[i]);
+			g_autoptr(GString) line = g_string_new(nullptr);
 
+			g_string_printf(line, "%c%6u  %s",
+					source.first + i == frame->source_line ? '>' : ' ',
+					source.first + i, source.lines[i]);
 			g_string_replace(line, "\t", "    ", 0);
-			say_briefly(page, "%s%6u  %s",
-				    source.first + i == frame->source_line ? ">" : " ",
-				    source.first + i, line->str);
+			say_briefly(page, line->str);
 		}
 	}
 	if (!any)

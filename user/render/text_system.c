@@ -31,7 +31,7 @@ void text_threads(struct text_page *page)
 	}
 	text_table_print(table, page);
 	if (threads.count > count)
-		say(page, "        and %s more, with less CPU time",
+		say(page, "      and %s more, with less CPU time",
 		    format_count(threads.count - count).text);
 }
 
@@ -60,8 +60,19 @@ void text_processes(struct text_page *page)
 	}
 	text_table_print(table, page);
 	if (all.count > shown.count)
-		say(page, "        and %s more, which took less time",
+		say(page, "      and %s more, which took less time",
 		    format_count(all.count - shown.count).text);
+}
+
+/* A disk says nothing new if one of its partitions has all its traffic. */
+static bool repeats_partition(struct device_list devices, const struct device_total *disk)
+{
+	for_each_item(other, devices)
+		if (other->partition && other->row.disk == disk->row.device &&
+		    other->host == disk->host && other->row.operation == disk->row.operation &&
+		    other->row.latencies.count == disk->row.latencies.count)
+			return true;
+	return false;
 }
 
 void text_devices(struct text_page *page)
@@ -76,7 +87,7 @@ void text_devices(struct text_page *page)
 	for_each_item(device, devices) {
 		const struct latencies *latencies = &device->row.latencies;
 
-		if (shown++ >= limit)
+		if (repeats_partition(devices, device) || shown++ >= limit)
 			continue;
 		text_count_cell(table, latencies->count);
 		text_cell(table, latencies->bytes ? format_size(latencies->bytes).text : "-");
@@ -95,7 +106,7 @@ void text_devices(struct text_page *page)
 	}
 	text_table_print(table, page);
 	if (shown > limit)
-		say(page, "        and %zu more", shown - limit);
+		say(page, "      and %zu more", shown - limit);
 	if (!slow.count)
 		return;
 

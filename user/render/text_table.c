@@ -6,7 +6,7 @@ constexpr size_t NARROWEST_CUT = 8;
 
 struct text_table {
 	enum text_column_kind kinds[MAX_COLUMNS];
-	size_t widths[MAX_COLUMNS], columns;
+	size_t widths[MAX_COLUMNS], columns, gap;
 	GPtrArray *cells;  /* escaped, and starting with the titles */
 	GHashTable *notes; /* by row */
 };
@@ -83,51 +83,54 @@ void text_note(struct text_table *table, const char *raw)
 			    g_strdup(raw));
 }
 
-static size_t gap_before(const struct text_table *table, size_t column)
+static bool can_be_cut(const struct text_table *table, size_t column)
 {
-	if (!column)
-		return table->kinds[0] == TEXT_FIGURE;
-	return table->kinds[column] == TEXT_FIGURE && table->kinds[column - 1] == TEXT_FIGURE ? 1 :
-												2;
+	return table->kinds[column] >= TEXT_NAME;
 }
 
-/* What a column loses least by: a path's folders go before any name does. */
-static size_t width_worth_keeping(const struct text_table *table, size_t column)
+static const char *cell_at(const struct text_table *table, size_t row, size_t column)
 {
-	size_t width = NARROWEST_CUT;
-
-	if (table->kinds[column] != TEXT_PATH)
-		return table->widths[column];
-	for (size_t i = column; i < table->cells->len; i += table->columns) {
-		const char *cell = table->cells->pdata[i];
-
-		width = MAX(width, text_width(*cell == '/' ? strrchr(cell, '/') + 1 : cell));
-	}
-	return MIN(width, table->widths[column]);
+	return table->cells->pdata[row * table->columns + column];
 }
 
-static void narrow_to(struct text_table *table, size_t page_width)
+/* What identifies a cell: of a path, the last part. */
+static const char *essence(const char *cell, enum text_column_kind kind)
+{
+	const char *slash = kind == TEXT_PATH && !strstr(cell, ":[") ? strrchr(cell, '/') : nullptr;
+
+	return slash && slash[1] && !g_str_has_prefix(cell, "unix:") ? slash + 1 : cell;
+}
+
+static size_t row_count(const struct text_table *table)
+{
+	return table->cells->len / table->columns;
+}
+
+static bool is_cut(const struct text_table *table, size_t row, size_t column)
+{
+	enum text_column_kind kind = table->kinds[column];
+
+	return kind != TEXT_FILLER &&
+	       text_width(essence(cell_at(table, row, column), kind)) > table->widths[column];
+}
+
+/* A column of no width is left out. */
+static size_t excess(const struct text_table *table, size_t gap, size_t page_width)
 {
 	size_t total = 0;
 
-	for (size_t column = 0; column < table->columns; column++) {
-		table->widths[column] = table->kinds[column] < TEXT_NAME ?
-						table->widths[column] :
-						MIN(table->widths[column], page_width);
-		total += gap_before(table, column) + table->widths[column];
-	}
-	for (size_t column = 0; column < table->columns; column++) {
-		size_t spare = MIN(less(total, page_width),
-				   table->widths[column] - width_worth_keeping(table, column));
+	for (size_t column = 0; column < table->columns; column++)
+		total += table->widths[column] ? table->widths[column] + gap : 0;
+	return less(total, page_width + gap);
+}
 
-		table->widths[column] -= spare;
-		total -= spare;
-	}
-	for (; total > page_width; total--) {
+static void narrow(struct text_table *table, size_t page_width)
+{
+	while (excess(table, 1, page_width)) {
 		size_t *widest = nullptr;
 
 		for (size_t column = 0; column < table->columns; column++)
-			if (table->kinds[column] >= TEXT_NAME &&
+			if (can_be_cut(table, column) &&
 			    (!widest || table->widths[column] >= *widest))
 				widest = &table->widths[column];
 		if (!widest || *widest <= NARROWEST_CUT)
@@ -136,22 +139,52 @@ static void narrow_to(struct text_table *table, size_t page_width)
 	}
 }
 
-/* Sets @hides if the cut takes away what identifies the cell. */
-static char *fit_cell(const char *cell, enum text_column_kind kind, size_t width, bool *hides)
+static bool is_crowded(const struct text_table *table)
 {
-	const char *last = *cell == '/' ? strrchr(cell, '/') + 1 : cell;
+	size_t cut = 0, names = 0;
 
-	*hides = false;
-	if (text_width(cell) <= width)
-		return g_strdup(cell);
-	if (kind != TEXT_PATH) {
-		*hides = kind == TEXT_NAME;
-		return text_fit(cell, width, CUT_END);
+	for (size_t column = 0; column < table->columns; column++) {
+		names += table->kinds[column] == TEXT_NAME;
+		for (size_t row = 1; row < row_count(table); row++)
+			cut += is_cut(table, row, column);
 	}
-	*hides = text_width(last) > width;
-	if (last == cell)
+	return names > 1 && cut > row_count(table) / 3;
+}
+
+/*
+ * Folders go first, then the wider gaps, and then the ends of the longest names. If that cuts too
+ * many, the paths move to a line of their own under each row.
+ */
+static void lay_out(struct text_table *table, size_t page_width)
+{
+	size_t *widths = table->widths, uncut[MAX_COLUMNS];
+
+	for (size_t column = 0; column < table->columns; column++) {
+		size_t needed = 0;
+
+		for (size_t row = 0; row < row_count(table); row++)
+			needed = MAX(needed, text_width(essence(cell_at(table, row, column),
+								table->kinds[column])));
+		uncut[column] = widths[column] =
+			MIN(MAX(less(widths[column], excess(table, 2, page_width)), needed),
+			    page_width);
+	}
+	narrow(table, page_width);
+	if (is_crowded(table)) {
+		for (size_t column = 0; column < table->columns; column++)
+			widths[column] = table->kinds[column] == TEXT_PATH ? 0 : uncut[column];
+		narrow(table, page_width);
+	}
+	table->gap = excess(table, 2, page_width) ? 1 : 2;
+}
+
+static char *fit_cell(const char *cell, enum text_column_kind kind, size_t width)
+{
+	const char *last = essence(cell, kind);
+
+	if (last == cell || text_width(cell) <= width)
 		return text_fit(cell, width, CUT_END);
-	for (const char *tail = cell; tail; tail = strchr(tail + 1, '/'))
+	for (const char *tail = strchr(cell, '/'); tail < last - 1; tail = strchr(tail + 1, '/'))
 		if (text_width(tail) < width)
 			return g_strconcat("…", tail, nullptr);
 	return text_fit(last, width, CUT_START);
@@ -160,36 +193,31 @@ static char *fit_cell(const char *cell, enum text_column_kind kind, size_t width
 static void print_row(struct text_table *table, struct text_page *page, size_t row)
 {
 	g_autoptr(GString) line = g_string_new(nullptr);
-	g_autoptr(GString) hidden = g_string_new(nullptr);
-	const char *note = g_hash_table_lookup(table->notes, GSIZE_TO_POINTER(row));
+	g_autoptr(GString) note =
+		g_string_new(g_hash_table_lookup(table->notes, GSIZE_TO_POINTER(row)));
 
 	for (size_t column = 0; column < table->columns; column++) {
-		const char *cell = table->cells->pdata[row * table->columns + column];
-		bool hides, right = table->kinds[column] == TEXT_FIGURE;
-		g_autofree char *shown =
-			fit_cell(cell, table->kinds[column], table->widths[column], &hides);
+		enum text_column_kind kind = table->kinds[column];
+		const char *cell = cell_at(table, row, column);
+		g_autofree char *shown = fit_cell(cell, kind, table->widths[column]);
 		int padding = (int)less(table->widths[column], text_width(shown));
+		int before = kind == TEXT_FIGURE ? padding : 0;
 
-		g_string_append_printf(line, "%*s%s%*s",
-				       (int)gap_before(table, column) + (right ? padding : 0), "",
-				       shown, right ? 0 : padding, "");
-		if (hides && !(note && g_str_has_prefix(note, cell)))
-			g_string_append_printf(hidden, "%s%s", hidden->len ? "  " : "", cell);
+		if (table->widths[column])
+			g_string_append_printf(line, "%*s%s%*s", before, "", shown,
+					       padding - before + (int)table->gap, "");
+		if (row && is_cut(table, row, column) && !g_str_equal(cell, "-") &&
+		    !g_str_has_prefix(note->str, cell))
+			g_string_append_printf(note, "%s%s", note->len ? "  " : "", cell);
 	}
-	if (page->gap_due)
-		fputc('\n', page->out);
-	page->gap_due = false;
-	fprintf(page->out, "%s\n", g_strchomp(line->str));
-	if (note || hidden->len)
-		say(page, "        ↳ %s%s%s", note ? note : "", note && hidden->len ? "  " : "",
-		    hidden->str);
+	put_line(page, g_strchomp(line->str));
+	if (note->len)
+		say(page, "      ↳ %s", note->str);
 }
 
 void text_table_print(struct text_table *table, struct text_page *page)
 {
-	size_t rows = table->cells->len / table->columns;
-
-	narrow_to(table, page->width);
-	for (size_t row = 0; rows > 1 && row < rows; row++)
+	lay_out(table, page->width);
+	for (size_t row = 0; row_count(table) > 1 && row < row_count(table); row++)
 		print_row(table, page, row);
 }
