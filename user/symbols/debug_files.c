@@ -59,7 +59,7 @@ static bool try_beside_binary(const struct hunt *hunt)
 	if (!is_file_name(name))
 		return false;
 	/* A debug file may have the name of its binary, in another folder. */
-	return (strcmp(name, basename(hunt->binary->path)) &&
+	return (strcmp(name, basename(hunt->binary->path)) != 0 &&
 		try_path(hunt, g_build_filename(folder, name, nullptr), false)) ||
 	       try_path(hunt, g_build_filename(folder, ".debug", name, nullptr), false);
 }

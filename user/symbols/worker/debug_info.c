@@ -39,23 +39,39 @@ static GHashTable *new_array_cache(void)
 	return g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)g_array_unref);
 }
 
+/* libdw decompresses every section that it knows, and these are large and never read. */
+static Dwarf *open_dwarf(Elf *elf)
+{
+	static const char *const unused[] = { ".debug_loclists", ".debug_loc", ".debug_macro",
+					      ".debug_pubnames", ".debug_pubtypes" };
+	GElf_Shdr header;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(unused); i++) {
+		Elf_Scn *section = elf_find_section(elf, unused[i], &header);
+
+		header.sh_type = SHT_NOBITS;
+		if (section && (header.sh_flags & SHF_COMPRESSED))
+			gelf_update_shdr(section, &header);
+	}
+	return elf ? dwarf_begin_elf(elf, DWARF_C_READ, nullptr) : nullptr;
+}
+
 static struct debug_info *object_debug_info(struct object *object)
 {
 	if (object->debug_info)
 		return object->debug_info;
 	struct debug_info *info = object->debug_info = g_new0(struct debug_info, 1);
-	Elf *file = object_dwarf_file(object);
 	Dwarf_Die die;
 	uint8_t type;
 
 	info->units = g_array_new(false, false, sizeof(struct coded_die));
 	info->functions_by_unit = new_array_cache();
 	info->call_sites_by_function = new_array_cache();
-	info->dwarf = file ? dwarf_begin_elf(file, DWARF_C_READ, nullptr) : nullptr;
+	info->dwarf = open_dwarf(object_dwarf_file(object));
 	if (!info->dwarf)
 		return info;
 	if (object->supplement) {
-		info->supplement = dwarf_begin_elf(object->supplement, DWARF_C_READ, nullptr);
+		info->supplement = open_dwarf(object->supplement);
 		dwarf_setalt(info->dwarf, info->supplement);
 	}
 	for (Dwarf_CU *unit = nullptr;

@@ -206,7 +206,7 @@ const char *object_supplement_link(const struct object *object, char **build_id)
 GPtrArray *object_needed_libraries(const struct object *object)
 {
 	GPtrArray *names = g_ptr_array_new();
-	GElf_Shdr header;
+	GElf_Shdr header = {};
 	Elf_Data *data = elf_getdata(elf_find_section(object->elf, ".dynamic", &header), nullptr);
 	GElf_Dyn entry;
 

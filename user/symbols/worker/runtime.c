@@ -130,7 +130,7 @@ bool is_linked_from_runtime(struct object *object, const struct symbol *symbol,
 
 	if (!strcmp(symbol->name, "_start") || is_libstdcxx_local(symbol))
 		return true;
-	if (!symbol_by_name(object, "__libc_start_main"))
+	if (!object_holds_c_library(object))
 		return false;
 	/* A program may have a function of its own with a C library's name. */
 	if (source_file && !contains_any(source_file, c_library_sources))

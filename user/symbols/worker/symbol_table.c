@@ -11,6 +11,7 @@ static constexpr size_t MAX_NEIGHBOURS = 256;
 struct symbol_table {
 	GArray *symbols;
 	GHashTable *by_name;
+	bool holds_c_library;
 };
 
 struct symbol_reader {
@@ -71,6 +72,7 @@ static GArray *read_symbols(struct object *object)
 			file = name;
 		if (!is_function(&entry) || !*name)
 			continue;
+		object->symbol_table->holds_c_library |= !strcmp(name, "__libc_start_main");
 		bool is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL;
 		struct symbol symbol = {
 			.range = { entry.st_value, function_end(object, &entry) },
@@ -93,6 +95,12 @@ const GArray *object_symbols(struct object *object)
 		object->symbol_table->symbols = read_symbols(object);
 	}
 	return object->symbol_table->symbols;
+}
+
+bool object_holds_c_library(struct object *object)
+{
+	object_symbols(object);
+	return object->symbol_table->holds_c_library;
 }
 
 void symbol_table_free(struct symbol_table *table)

@@ -17,6 +17,7 @@ void symbol_table_free(struct symbol_table *table);
 
 /* Of struct symbol, sorted. Aliases are neighbours. */
 const GArray *object_symbols(struct object *object);
+bool object_holds_c_library(struct object *object);
 /* The function that holds @address, by the alias that its users know, or null. */
 const struct symbol *symbol_at(struct object *object, uint64_t address);
 /* The first of @symbol's aliases, itself included, and in @count how many there are. */
