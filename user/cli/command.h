@@ -35,4 +35,5 @@ struct command {
 };
 
 extern const struct command report_command;
+extern const struct command browse_command;
 extern const struct command diff_command;

@@ -4,5 +4,6 @@
 const struct format formats[] = {
 	{ "text", ".txt", render_text },
 	{ "json", ".json", render_json },
+	{ "html", ".html", render_html, .binary = true },
 	{},
 };

@@ -21,3 +21,4 @@ extern const struct format formats[];
 
 render_function render_text;
 render_function render_json;
+render_function render_html;
