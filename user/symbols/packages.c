@@ -7,19 +7,21 @@
 
 static constexpr char LISTS[] = "/var/lib/dpkg/info";
 
-static int shared_length(const char *a, const char *b)
+static int likeness(const char *list, const char *file_name)
 {
-	int length = 0;
+	/* These hold many programs, none of which is named after its package. */
+	static const char *const collections[] = { "coreutils.", "util-linux.", "libc6:", nullptr };
+	int shared = 0;
 
-	while (a[length] && a[length] == b[length])
-		length++;
-	return length;
+	while (list[shared] && list[shared] == file_name[shared])
+		shared++;
+	return starts_with_any(list, collections) ? MAX(shared, (int)strlen("lib") + 1) : shared;
 }
 
-static int compare_likeness(const void *first, const void *second, void *name)
+static int compare_likeness(const void *first, const void *second, void *file_name)
 {
-	return shared_length(*(char *const *)second, name) -
-	       shared_length(*(char *const *)first, name);
+	return likeness(*(char *const *)second, file_name) -
+	       likeness(*(char *const *)first, file_name);
 }
 
 /* The lists whose names are most like the file's come first. */

@@ -41,6 +41,22 @@ static gboolean fdes_alike(const void *first, const void *second)
 	       !memcmp(a->instructions, b->instructions, a->instructions_size);
 }
 
+/*
+ * An empty function shares its address with the next, and lld's index of the FDEs then lists only
+ * the empty one. With the index hidden, libdw scans .eh_frame itself.
+ */
+static Dwarf_CFI *open_reader(struct object *object)
+{
+	GElf_Shdr header;
+	Elf_Scn *index = elf_find_section(object->elf, ".eh_frame_hdr", &header);
+
+	if (index && object->has_empty_fde) {
+		header.sh_name = 0;
+		gelf_update_shdr(index, &header);
+	}
+	return dwarf_getcfi_elf(object->elf);
+}
+
 static GArray *translate_rows(struct compiler *compiler, struct range function)
 {
 	GArray *rows = g_array_new(false, false, sizeof(struct row));
@@ -155,7 +171,7 @@ void add_cfi_rules(struct table_builder *builder, struct object *object)
 	struct compiler compiler = {
 		.builder = builder,
 		.object = object,
-		.reader = fdes->len ? dwarf_getcfi_elf(object->elf) : nullptr,
+		.reader = fdes->len ? open_reader(object) : nullptr,
 		.may_hold_clone = is_runtime_binary(object->path) || !needed->len,
 		.rows_by_fde = g_hash_table_new_full(hash_fde, fdes_alike, nullptr,
 						     (GDestroyNotify)g_array_unref),

@@ -68,7 +68,7 @@ static struct fde decode_fde(const struct object *object, const Dwarf_CIE *cie,
 	};
 }
 
-static void read_functions(const struct object *object, GArray *functions)
+static void read_functions(struct object *object, GArray *functions)
 {
 	const unsigned char *ident = object->header.e_ident;
 	struct range section = find_eh_frame(object);
@@ -94,6 +94,7 @@ static void read_functions(const struct object *object, GArray *functions)
 					    section.start + (entry.fde.start - bytes));
 		size_t available;
 
+		object->has_empty_fde |= fde.range.start == fde.range.end;
 		if (fde.range.start < fde.range.end &&
 		    object_bytes(object, fde.range.start, &available) &&
 		    fde.range.end - fde.range.start <= available)
