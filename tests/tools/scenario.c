@@ -199,8 +199,7 @@ static void add_slow_call(struct play *play, const struct site *site, const stru
 	struct event event = {
 		row->actor,
 		row->call,
-		play->start_ns +
-			(uint64_t)(g_rand_double(play->random) * (double)less(NS_PER_S, ns)),
+		play->start_ns + scale(less(NS_PER_S, ns), ns % 1000, 1000),
 		ns,
 		.result = row->call.error ? -2 : (int64_t)site->bytes,
 		.size = site->bytes ? (int64_t)site->bytes : -1,

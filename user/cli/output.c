@@ -136,7 +136,7 @@ bool output_commit(struct output *output, GError **error)
 bool output_render(struct output *output, struct store *store, GError **error)
 {
 	g_autoptr(Query) query = query_new(store, &output->invocation->view);
-	FILE *file = output_begin(output, error);
+	FILE *file = query_check_range(query, error) ? output_begin(output, error) : nullptr;
 
 	return file && output->invocation->format->render(file, query, error) &&
 	       output_commit(output, error);

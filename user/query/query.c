@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/error.h"
 #include "query/scan.h"
 
 constexpr uint64_t DEFAULT_SLOW_NS = 10 * NS_PER_MS;
@@ -184,6 +185,13 @@ struct interval_list query_intervals(struct query *query)
 struct interval query_range(struct query *query)
 {
 	return query->range;
+}
+
+bool query_check_range(const struct query *query, GError **error)
+{
+	return query->live || query->view.from_ns <= query->duration_ns ||
+	       fail(error, "--from is after the end of the recording; give a time under %s",
+		    format_duration(query->duration_ns).text);
 }
 
 struct recording_list query_recordings(struct query *query)

@@ -61,6 +61,9 @@ struct interval_list query_intervals(struct query *query);
 /* Totals are kept per interval, so the time range is moved to whole intervals. */
 struct interval query_range(struct query *query);
 
+/* Fails if the time range starts after a recording has ended. A live store always passes. */
+[[nodiscard]] bool query_check_range(const struct query *query, GError **error);
+
 struct loss {
 	const char *kind;
 	uint64_t count;

@@ -76,7 +76,7 @@ static struct group build_group(struct grouping *grouping, uint32_t id)
 
 	group.key = arena_copy(&query->arena, dictionary_key(grouping->keys, id),
 			       grouping->keys->entries[id].size);
-	if (gathering->members->next)
+	if (group.latencies.count > 1)
 		group.top_stack = costliest_stack(grouping, gathering);
 	return group;
 }

@@ -80,14 +80,17 @@ size_t text_limit(const struct text_page *page, size_t usual)
 static GPtrArray *telling_frames(const struct stack *stack)
 {
 	GPtrArray *frames = g_ptr_array_new();
+	size_t i = 0;
 
-	for (size_t i = 0; i < stack->count; i++) {
+	g_ptr_array_add(frames, (void *)stack->caller);
+	while (stack->frames[i++] != stack->caller)
+		continue;
+	for (; i < stack->count; i++) {
 		const struct frame *frame = stack->frames[i];
-		bool unnamed = frame->flags & FRAME_UNNAMED;
+		bool skipped = frame->flags & FRAME_UNNAMED && stack->named_ancestor;
 
-		if (frame == stack->caller || (frames->len && !(frame->flags & FRAME_RUNTIME) &&
-					       !(unnamed && stack->named_ancestor) &&
-					       !g_str_equal(frame->function, "_start")))
+		if (!skipped && !(frame->flags & FRAME_RUNTIME) &&
+		    !g_str_equal(frame->function, "_start"))
 			g_ptr_array_add(frames, (void *)frame);
 	}
 	return frames;

@@ -35,6 +35,10 @@ static void check(struct recorder *recorder, int status)
 	recorder->status = status;
 	recorder->system_error =
 		status == SQLITE_FULL ? ENOSPC : sqlite3_system_errno(recorder->database);
+	/* A failed commit leaves its cause only with the file. */
+	if (status == SQLITE_IOERR && !recorder->system_error)
+		sqlite3_file_control(recorder->database, "main", SQLITE_FCNTL_LAST_ERRNO,
+				     &recorder->system_error);
 }
 
 static void execute(struct recorder *recorder, const char *sql)
