@@ -61,3 +61,10 @@ $(PROGRAMS_DIR)/callers-i386: tests/programs/callers.c $(CALLERS_SOURCES)/plugin
 	$(Q)gcc-12 -m32 -o $@ $@.o && rm $@.o
 endif
 endif
+
+# For bench/suites/symbols.
+PROGRAMS += $(PROGRAMS_DIR)/time_symbols
+$(PROGRAMS_DIR)/time_symbols: $(OUT)/plain/tests/tools/time_symbols.o \
+		$(patsubst %.c,$(OUT)/plain/%.o,$(filter user/symbols/%,$(TOOL_SOURCES)))
+	$(call step,LD)
+	$(Q)$(CC) $(CFLAGS) -o $@ $^ $(TOOL_LIBS)

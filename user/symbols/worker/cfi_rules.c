@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "symbols/binary_names.h"
+#include "symbols/worker/cfi_reader.h"
 #include "symbols/worker/cfi_row.h"
 #include "symbols/worker/eh_frame.h"
 #include "symbols/worker/rules.h"
@@ -20,7 +21,7 @@ struct row {
 struct compiler {
 	struct table_builder *builder;
 	const struct object *object;
-	Dwarf_CFI *reader;
+	struct cfi_reader reader;
 	/* Looking for clone elsewhere would only page all of the code in. */
 	bool may_hold_clone;
 	GHashTable *rows_by_fde;
@@ -41,29 +42,13 @@ static gboolean fdes_alike(const void *first, const void *second)
 	       !memcmp(a->instructions, b->instructions, a->instructions_size);
 }
 
-/*
- * An empty function shares its address with the next, and lld's index of the FDEs then lists only
- * the empty one. With the index hidden, libdw scans .eh_frame itself.
- */
-static Dwarf_CFI *open_reader(struct object *object)
-{
-	GElf_Shdr header;
-	Elf_Scn *index = elf_find_section(object->elf, ".eh_frame_hdr", &header);
-
-	if (index && object->has_empty_fde) {
-		header.sh_name = 0;
-		gelf_update_shdr(index, &header);
-	}
-	return dwarf_getcfi_elf(object->elf);
-}
-
 static GArray *translate_rows(struct compiler *compiler, struct range function)
 {
-	GArray *rows = g_array_new(false, false, sizeof(struct row));
+	GArray *rows = g_array_sized_new(false, false, sizeof(struct row), 16);
+	Dwarf_CFI *cfi = cfi_reader_use(&compiler->reader);
 
 	for (struct range range = function; range.start < function.end;) {
-		struct iolat_rule rule =
-			translate_cfi_row(compiler->reader, compiler->object->machine, &range);
+		struct iolat_rule rule = translate_cfi_row(cfi, compiler->object->machine, &range);
 		struct row row = { range.end - function.start,
 				   table_builder_rule(compiler->builder, &rule) };
 
@@ -171,7 +156,7 @@ void add_cfi_rules(struct table_builder *builder, struct object *object)
 	struct compiler compiler = {
 		.builder = builder,
 		.object = object,
-		.reader = fdes->len ? open_reader(object) : nullptr,
+		.reader = cfi_reader_new(object),
 		.may_hold_clone = is_runtime_binary(object->path) || !needed->len,
 		.rows_by_fde = g_hash_table_new_full(hash_fde, fdes_alike, nullptr,
 						     (GDestroyNotify)g_array_unref),
@@ -183,5 +168,5 @@ void add_cfi_rules(struct table_builder *builder, struct object *object)
 		add_function(&compiler, fde, i + 1 < fdes->len ? fde[1].range.start : UINT64_MAX);
 	}
 	g_hash_table_unref(compiler.rows_by_fde);
-	dwarf_cfi_end(compiler.reader);
+	cfi_reader_clear(&compiler.reader);
 }

@@ -7,7 +7,7 @@
 
 static constexpr uint8_t USUAL_ENCODING = DW_EH_PE_pcrel | DW_EH_PE_sdata4;
 
-/* The section's address and size. Without section headers it ends at its own terminator. */
+/* Without section headers, only its own terminator tells where it ends. */
 static struct range find_eh_frame(const struct object *object)
 {
 	const GElf_Phdr *index = object_segment_of_type(object, PT_GNU_EH_FRAME);
@@ -20,6 +20,17 @@ static struct range find_eh_frame(const struct object *object)
 	uint64_t pointer = index->p_vaddr + 4;
 
 	return (struct range){ pointer + (int32_t)object_number(object, pointer, 4), UINT64_MAX };
+}
+
+struct range eh_frame_section(const struct object *object)
+{
+	constexpr size_t max_bytes = 512 << 20;
+	struct range section = find_eh_frame(object);
+	size_t available;
+
+	object_bytes(object, section.start, &available);
+	section.end = section.start + MIN(section.end - section.start, MIN(available, max_bytes));
+	return section;
 }
 
 /* Toolchains put the encoding of addresses, 'R', last among a CIE's augmentation data. */
@@ -68,10 +79,10 @@ static struct fde decode_fde(const struct object *object, const Dwarf_CIE *cie,
 	};
 }
 
-static void read_functions(struct object *object, GArray *functions)
+static void read_functions(const struct object *object, GArray *functions)
 {
 	const unsigned char *ident = object->header.e_ident;
-	struct range section = find_eh_frame(object);
+	struct range section = eh_frame_section(object);
 	Elf_Data data = {};
 	const uint8_t *bytes = object_bytes(object, section.start, &data.d_size);
 	Dwarf_Off next;
@@ -80,7 +91,7 @@ static void read_functions(struct object *object, GArray *functions)
 	if (!bytes || !section.start)
 		return;
 	data.d_buf = (void *)bytes;
-	data.d_size = MIN(data.d_size, section.end - section.start);
+	data.d_size = section.end - section.start;
 	for (Dwarf_Off at = 0; !dwarf_next_cfi(ident, &data, true, at, &next, &entry); at = next) {
 		if (dwarf_cfi_cie_p(&entry))
 			continue;
@@ -94,7 +105,7 @@ static void read_functions(struct object *object, GArray *functions)
 					    section.start + (entry.fde.start - bytes));
 		size_t available;
 
-		object->has_empty_fde |= fde.range.start == fde.range.end;
+		fde.address = section.start + at;
 		if (fde.range.start < fde.range.end &&
 		    object_bytes(object, fde.range.start, &available) &&
 		    fde.range.end - fde.range.start <= available)

@@ -6,11 +6,14 @@
 /* A function that .eh_frame describes. Stripping leaves these. */
 struct fde {
 	struct range range;
+	uint64_t address; /* of the entry itself */
 	/* Two with the same CIE and instructions have the same rows, from their own starts. */
 	uint64_t cie;
 	const uint8_t *instructions;
 	size_t instructions_size;
 };
 
+/* All of it is in the file. */
+struct range eh_frame_section(const struct object *object);
 /* Of struct fde, sorted. */
 const GArray *eh_frame_functions(struct object *object);

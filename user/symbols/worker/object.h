@@ -22,7 +22,6 @@ struct object {
 
 	/* Each is read on first use, by the file of its name. */
 	GArray *eh_frame;
-	bool has_empty_fde;
 	struct symbol_table *symbol_table;
 	struct debug_info *debug_info;
 	struct go_table *go_table;
