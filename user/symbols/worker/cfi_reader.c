@@ -50,33 +50,38 @@ static struct headers make_headers(const struct object *object, uint64_t eh_fram
 	return headers;
 }
 
-struct cfi_reader cfi_reader_new(struct object *object)
+GBytes *cfi_image_new(struct object *object)
 {
 	const GArray *fdes = eh_frame_functions(object);
 	struct range section = eh_frame_section(object);
 	struct headers headers = make_headers(object, section.start, fdes->len);
-	struct cfi_reader reader = { .image = g_byte_array_new() };
+	GByteArray *image = g_byte_array_new();
 	size_t available;
 
-	g_byte_array_append(reader.image, (uint8_t *)&headers, sizeof(headers));
+	g_byte_array_append(image, (uint8_t *)&headers, sizeof(headers));
 	for (size_t i = 0; i < fdes->len; i++) {
 		const struct fde *fde = &g_array_index(fdes, struct fde, i);
 		struct index_entry entry = { fde->range.start, fde->address };
 
-		g_byte_array_append(reader.image, (uint8_t *)&entry, sizeof(entry));
+		g_byte_array_append(image, (uint8_t *)&entry, sizeof(entry));
 	}
 	if (fdes->len)
-		g_byte_array_append(reader.image, object_bytes(object, section.start, &available),
+		g_byte_array_append(image, object_bytes(object, section.start, &available),
 				    section.end - section.start);
-	reader.elf = elf_memory((char *)reader.image->data, reader.image->len);
-	return reader;
+	return g_byte_array_free_to_bytes(image);
+}
+
+struct cfi_reader cfi_reader_new(GBytes *image)
+{
+	char *bytes = (char *)g_bytes_get_data(image, nullptr);
+
+	return (struct cfi_reader){ .elf = elf_memory(bytes, g_bytes_get_size(image)) };
 }
 
 void cfi_reader_clear(struct cfi_reader *reader)
 {
 	dwarf_cfi_end(reader->cfi);
 	elf_end(reader->elf);
-	g_byte_array_unref(reader->image);
 }
 
 Dwarf_CFI *cfi_reader_use(struct cfi_reader *reader)

@@ -1,76 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The rules of every function in .eh_frame. Most FDEs repeat another, and reuse its rows. */
-#define XXH_INLINE_ALL
-#include <string.h>
-#include <xxhash.h>
-
+/* The rules of every function in .eh_frame, and of the part of clone that it leaves out. */
 #include "symbols/binary_names.h"
-#include "symbols/worker/cfi_reader.h"
-#include "symbols/worker/cfi_row.h"
 #include "symbols/worker/eh_frame.h"
+#include "symbols/worker/fde_rows.h"
 #include "symbols/worker/rules.h"
-
-/* Longer FDEs seldom repeat. */
-static constexpr size_t MAX_REUSED_ROWS = 32;
-
-struct row {
-	uint64_t end; /* from the function's start */
-	uint32_t rule;
-};
 
 struct compiler {
 	struct table_builder *builder;
 	const struct object *object;
-	struct cfi_reader reader;
 	/* Looking for clone elsewhere would only page all of the code in. */
 	bool may_hold_clone;
-	GHashTable *rows_by_fde;
 };
-
-static guint hash_fde(const void *key)
-{
-	const struct fde *fde = key;
-
-	return XXH3_64bits(fde->instructions, fde->instructions_size) + fde->cie;
-}
-
-static gboolean fdes_alike(const void *first, const void *second)
-{
-	const struct fde *a = first, *b = second;
-
-	return a->cie == b->cie && a->instructions_size == b->instructions_size &&
-	       !memcmp(a->instructions, b->instructions, a->instructions_size);
-}
-
-static GArray *translate_rows(struct compiler *compiler, struct range function)
-{
-	GArray *rows = g_array_sized_new(false, false, sizeof(struct row), 16);
-	Dwarf_CFI *cfi = cfi_reader_use(&compiler->reader);
-
-	for (struct range range = function; range.start < function.end;) {
-		struct iolat_rule rule = translate_cfi_row(cfi, compiler->object->machine, &range);
-		struct row row = { range.end - function.start,
-				   table_builder_rule(compiler->builder, &rule) };
-
-		g_array_append_val(rows, row);
-		range = (struct range){ range.end, function.end };
-	}
-	return rows;
-}
-
-/* The rows may run past the function's end. */
-static GArray *rows_of(struct compiler *compiler, const struct fde *fde)
-{
-	GArray *rows = g_hash_table_lookup(compiler->rows_by_fde, fde);
-
-	if (rows &&
-	    g_array_index(rows, struct row, rows->len - 1).end >= fde->range.end - fde->range.start)
-		return g_array_ref(rows);
-	rows = translate_rows(compiler, fde->range);
-	if (rows->len <= MAX_REUSED_ROWS)
-		g_hash_table_insert(compiler->rows_by_fde, (void *)fde, g_array_ref(rows));
-	return rows;
-}
 
 /*
  * On x86, glibc ends the FDEs of clone and clone3 just before the system call, because two
@@ -128,45 +68,39 @@ static void add_row(const struct compiler *compiler, struct range row, uint32_t 
 	table_builder_append(compiler->builder, row, rule);
 }
 
-static void add_function(struct compiler *compiler, const struct fde *fde, uint64_t next_start)
+static void add_function(const struct compiler *compiler, struct range function,
+			 struct fde_row *row, uint64_t next_start)
 {
-	g_autoptr(GArray) rows = rows_of(compiler, fde);
-	uint64_t start = fde->range.start, end = MIN(fde->range.end, next_start);
-	struct range range = { start, start };
+	struct table_builder *builder = compiler->builder;
+	uint64_t end = MIN(function.end, next_start);
 	uint32_t rule = 0;
 
-	for (const struct row *row = (void *)rows->data; range.end < end; row++) {
-		range = (struct range){ range.end, MIN(start + row->end, end) };
-		rule = row->rule;
+	for (struct range range = { .end = function.start }; range.end < end; row++) {
+		range = (struct range){ range.end, MIN(function.start + row->end, end) };
+		row->table_index = row->table_index ?: table_builder_rule(builder, &row->rule);
+		rule = row->table_index;
 		add_row(compiler, range, rule);
 	}
-	if (compiler->may_hold_clone && next_start > end &&
-	    clone_tail_size(compiler->object, end)) {
-		range = (struct range){ end, MIN(end + clone_tail_size(compiler->object, end),
-						 next_start) };
-		rule = table_builder_thread_start(compiler->builder, rule);
-		table_builder_append(compiler->builder, range, rule);
-	}
+	size_t tail = compiler->may_hold_clone ? clone_tail_size(compiler->object, end) : 0;
+
+	if (tail && next_start > end)
+		table_builder_append(builder, (struct range){ end, MIN(end + tail, next_start) },
+				     table_builder_thread_start(builder, rule));
 }
 
 void add_cfi_rules(struct table_builder *builder, struct object *object)
 {
 	const GArray *fdes = eh_frame_functions(object);
 	g_autoptr(GPtrArray) needed = object_needed_libraries(object);
-	struct compiler compiler = {
-		.builder = builder,
-		.object = object,
-		.reader = cfi_reader_new(object),
-		.may_hold_clone = is_runtime_binary(object->path) || !needed->len,
-		.rows_by_fde = g_hash_table_new_full(hash_fde, fdes_alike, nullptr,
-						     (GDestroyNotify)g_array_unref),
-	};
+	struct compiler compiler = { builder, object,
+				     is_runtime_binary(object->path) || !needed->len };
+	struct fde_rows *rows = fde_rows_new(object);
 
 	for (size_t i = 0; i < fdes->len; i++) {
 		const struct fde *fde = &g_array_index(fdes, struct fde, i);
 
-		add_function(&compiler, fde, i + 1 < fdes->len ? fde[1].range.start : UINT64_MAX);
+		add_function(&compiler, fde->range, fde_rows_next(rows),
+			     i + 1 < fdes->len ? fde[1].range.start : UINT64_MAX);
 	}
-	g_hash_table_unref(compiler.rows_by_fde);
-	cfi_reader_clear(&compiler.reader);
+	fde_rows_free(rows);
 }
