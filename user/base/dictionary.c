@@ -52,8 +52,8 @@ void dictionary_free(struct dictionary *dictionary)
 }
 
 /* The key's slot, or the empty one that it would take. */
-static struct dictionary_slot *probe(const struct dictionary *dictionary, const void *key,
-				     size_t size, uint32_t *hash)
+[[gnu::flatten]] static struct dictionary_slot *probe(const struct dictionary *dictionary,
+						      const void *key, size_t size, uint32_t *hash)
 {
 	*hash = (uint32_t)XXH3_64bits_withSeed(key, size, dictionary->seed);
 	for (uint32_t at = *hash;; at++) {

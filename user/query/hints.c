@@ -90,7 +90,7 @@ static void check_syncs(struct hinting *hinting)
 {
 	g_autoptr(Dictionary) files = dictionary_new(sizeof(struct file_use));
 
-	query_scan(hinting->query, TABLE_CALLS, ON_EVERYTHING, count_use, files);
+	query_scan(hinting->query, TABLE_CALLS, ON_EVERYTHING | IN_DETAIL, count_use, files);
 	for (uint32_t id = 1; id <= files->count; id++) {
 		const struct file_use *use = dictionary_payload(files, id);
 		const char *file = contents_name(hinting->query->contents,

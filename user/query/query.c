@@ -158,6 +158,7 @@ void query_free(struct query *query)
 		for_each_record(struct seen_slice, seen, query->slices)
 			slice_unref(seen->slice);
 		g_array_unref(query->slices);
+		g_clear_pointer(&query->digest, slice_unref);
 		for (int i = 0; i < DIMENSION_COUNT; i++)
 			g_clear_pointer(&query->filter_results[i], g_array_unref);
 		g_clear_pointer(&query->sources, dictionary_free);

@@ -136,9 +136,12 @@ struct group_list query_rows(struct query *query)
 	g_autoptr(GArray) stack_times = array_of(uint64_t);
 	g_autoptr(GArray) ranks = array_of(struct rank);
 	g_autofree struct grouping *grouping = g_new(struct grouping, 1);
+	bool in_detail =
+		view_groups_by(view, DIMENSION_FILE) || view_groups_by(view, DIMENSION_INTERVAL);
 
 	*grouping = (struct grouping){ query, keys, .stack_times = stack_times };
-	query_scan(query, TABLE_CALLS, ON_EVERYTHING, gather, grouping);
+	query_scan(query, TABLE_CALLS, ON_EVERYTHING | (in_detail ? IN_DETAIL : 0), gather,
+		   grouping);
 
 	/* Any order but the usual one needs every group's figures first. */
 	bool by_total = view->sort == COLUMN_TOTAL && !view->sort_by_name;

@@ -117,11 +117,31 @@ static void scan_slice(struct query *query, const GArray *records, enum table_id
 	}
 }
 
+static const GArray *digested_calls(struct query *root)
+{
+	if (!root->digest) {
+		g_autoptr(GPtrArray) slices = g_ptr_array_new();
+
+		for_each_record(struct seen_slice, seen, root->slices)
+			if (seen->in_range)
+				g_ptr_array_add(slices, seen->slice);
+		root->digest = slice_digest((struct slice **)slices->pdata, slices->len);
+	}
+	return root->digest->records[TABLE_CALLS];
+}
+
 void query_scan(struct query *query, enum table_id table, unsigned int dimensions,
 		record_visitor *visit, void *data)
 {
+	constexpr unsigned int detail = 1U << DIMENSION_FILE | 1U << DIMENSION_INTERVAL;
 	struct subject subject = {};
 
+	if (table == TABLE_CALLS && !(dimensions & IN_DETAIL) &&
+	    !(dimensions & query->filtered & detail)) {
+		scan_slice(query, digested_calls(query->root), table, dimensions, subject, visit,
+			   data);
+		return;
+	}
 	if (query->filtered & 1U << DIMENSION_INTERVAL ||
 	    view_groups_by(&query->view, DIMENSION_INTERVAL))
 		lexicon_set_intervals(query->lexicon, query->intervals);

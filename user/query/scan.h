@@ -14,6 +14,9 @@
 constexpr unsigned int ON_EVERYTHING = (1U << DIMENSION_COUNT) - 1;
 constexpr unsigned int ON_ACTORS = (1U << (DIMENSION_CGROUP + 1)) - 1;
 
+/* Added to such a set, says that the visitor tells files or intervals apart. */
+constexpr unsigned int IN_DETAIL = 1U << DIMENSION_COUNT;
+
 struct seen_slice {
 	struct slice *slice;
 	uint32_t part;
@@ -27,7 +30,8 @@ struct query {
 	struct view view;
 	struct arena arena;
 
-	GArray *slices; /* struct seen_slice, by start */
+	GArray *slices;	      /* struct seen_slice, by start */
+	struct slice *digest; /* of those in range, once a scan has had no use for their detail */
 	struct interval_list intervals;
 	struct interval range;
 	uint64_t duration_ns;

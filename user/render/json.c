@@ -179,8 +179,11 @@ static void write_summary(struct json_report *report)
 	json_count(json, "idle_ns", verdict->idle_ns);
 	json_close(json, '}');
 	json_open(json, "lost", '{');
-	for_each_item(loss, lost)
-		json_count(json, loss->kind, loss->count);
+	for_each_item(loss, lost) {
+		g_autofree char *key = g_strdup(loss->kind);
+
+		json_count(json, g_strcanon(key, G_CSET_a_2_z G_CSET_DIGITS, '_'), loss->count);
+	}
 	json_close(json, '}');
 }
 

@@ -24,55 +24,77 @@ void json_end(struct json_writer *json)
 	g_string_free(json->text, true);
 }
 
-static bool needs_escape(gunichar c)
+/* GString's own functions cost more than the few bytes that each call here adds. */
+static char *reserve(GString *text, size_t room)
 {
-	return c < ' ' || c == '"' || c == '\\' || (c >= 0x7f && c < 0xa0);
+	size_t length = text->len;
+
+	if (length + room >= text->allocated_len)
+		g_string_truncate(g_string_set_size(text, length + room), length);
+	return text->str + length;
+}
+
+static void end_at(GString *text, char *end)
+{
+	*end = 0;
+	text->len = (size_t)(end - text->str);
+}
+
+static void append_escaped(GString *text, const char *raw)
+{
+	g_autofree char *valid = text_utf8(raw);
+
+	for (const char *p = valid; *p; p = g_utf8_next_char(p)) {
+		gunichar c = g_utf8_get_char(p);
+
+		if (c == '"' || c == '\\')
+			g_string_append_printf(text, "\\%c", c);
+		else if (g_unichar_iscntrl(c))
+			g_string_append_printf(text, "\\u%04x", c);
+		else
+			g_string_append_unichar(text, c);
+	}
 }
 
 static void append_string(GString *text, const char *raw)
 {
-	const char *end = raw;
+	char *out = reserve(text, strlen(raw) + 1);
 
-	while ((guchar)*end < 0x7f && !needs_escape((guchar)*end))
-		end++;
-	g_string_append_c(text, '"');
-	g_string_append_len(text, raw, end - raw);
-
-	g_autofree char *rest = *end ? text_utf8(end) : nullptr;
-
-	for (const char *p = rest; p && *p; p = g_utf8_next_char(p)) {
-		gunichar c = g_utf8_get_char(p);
-
-		if (needs_escape(c))
-			g_string_append_printf(text, c == '"' || c == '\\' ? "\\%c" : "\\u%04x", c);
-		else
-			g_string_append_unichar(text, c);
-	}
+	*out++ = '"';
+	while (*raw >= ' ' && *raw <= '~' && *raw != '"' && *raw != '\\')
+		*out++ = *raw++;
+	end_at(text, out);
+	if (*raw)
+		append_escaped(text, raw);
 	g_string_append_c(text, '"');
 }
 
-static void start_member(struct json_writer *json, const char *key)
+/* Returns where the value goes, with @room for it. */
+static char *start_member(struct json_writer *json, const char *key, size_t room)
 {
 	if (json->out && json->text->len > BUFFER_BYTES)
 		flush(json);
+
+	size_t key_length = key ? strlen(key) : 0;
+	char *out = reserve(json->text, sizeof(",\n    \"\": ") + key_length + room);
+
 	if (json->has_member)
-		g_string_append_c(json->text, ',');
+		*out++ = ',';
 	if (json->out && json->depth && json->depth <= LINED_DEPTH)
-		g_string_append_len(json->text, "\n    ", 1 + 2 * json->depth);
+		out = mempcpy(out, "\n    ", 1 + 2 * (size_t)json->depth);
 	else if (json->has_member)
-		g_string_append_c(json->text, ' ');
+		*out++ = ' ';
 	if (key) {
-		append_string(json->text, key);
-		g_string_append_c(json->text, ':');
-		g_string_append_c(json->text, ' ');
+		*out++ = '"';
+		out = mempcpy(mempcpy(out, key, key_length), "\": ", 3);
 	}
 	json->has_member = true;
+	return out;
 }
 
 void json_open(struct json_writer *json, const char *key, char bracket)
 {
-	start_member(json, key);
-	g_string_append_c(json->text, bracket);
+	end_at(json->text, mempcpy(start_member(json, key, 1), &bracket, 1));
 	json->depth++;
 	json->has_member = false;
 }
@@ -88,8 +110,9 @@ void json_close(struct json_writer *json, char bracket)
 
 void json_verbatim(struct json_writer *json, const char *key, const char *value)
 {
-	start_member(json, key);
-	g_string_append(json->text, value);
+	size_t length = strlen(value);
+
+	end_at(json->text, mempcpy(start_member(json, key, length), value, length));
 }
 
 void json_text(struct json_writer *json, const char *key, const char *raw)
@@ -101,15 +124,15 @@ void json_text(struct json_writer *json, const char *key, const char *raw)
 
 static void write_number(struct json_writer *json, const char *key, uint64_t size, bool negative)
 {
-	char digits[24], *start = digits + sizeof(digits);
+	char digits[24], *end = digits + sizeof(digits), *start = end;
 
-	*--start = 0;
 	do
 		*--start = (char)('0' + size % 10);
 	while (size /= 10);
 	if (negative)
 		*--start = '-';
-	json_verbatim(json, key, start);
+	end_at(json->text,
+	       mempcpy(start_member(json, key, sizeof(digits)), start, (size_t)(end - start)));
 }
 
 void json_count(struct json_writer *json, const char *key, uint64_t value)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Writes JSON as it goes, so that a million rows never stand in memory as a tree. A key is null
- * inside an array. Each member of the outer two levels gets a line of its own.
+ * Writes JSON as it goes, so that a million rows never stand in memory as a tree. A key is a plain
+ * word that needs no escaping, or null inside an array. Each member of the outer two levels gets a
+ * line of its own.
  */
 #pragma once
 

@@ -80,3 +80,5 @@ void slice_unref(void *slice);
 size_t slice_rows(const struct slice *slice);
 /* A new slice that spans @count of them, with one record for each key. */
 struct slice *slice_merge(struct slice *const *slices, size_t count, uint64_t id);
+/* The same for the calls alone, and with no files: usually a small part of their number. */
+struct slice *slice_digest(struct slice *const *slices, size_t count);

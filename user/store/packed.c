@@ -46,11 +46,18 @@ const char *pack_waits(struct arena *arena, const uint64_t wait_ns[IOLAT_WAITS])
 {
 	struct iolat_bucket waits[IOLAT_WAITS];
 	size_t count = 0;
+	uint64_t any = 0;
+
+#pragma GCC unroll 16
+	for (size_t i = 0; i < IOLAT_WAITS; i++)
+		any |= wait_ns[i];
+	if (!any)
+		return "";
 
 	for (size_t i = 0; i < IOLAT_WAITS; i++)
 		if (wait_ns[i])
 			waits[count++] = (struct iolat_bucket){ i, wait_ns[i] };
-	return count ? pack_buckets(arena, waits, count) : "";
+	return pack_buckets(arena, waits, count);
 }
 
 bool packed_valid(const char *packed, uint64_t limit)

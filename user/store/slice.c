@@ -92,17 +92,20 @@ static void append_sum(struct slice *slice, enum table_id table, const struct li
 		if (field->type != FIELD_PACKED)
 			continue;
 		for (const struct link *link = first; link; link = link->next)
-			tally_add(tally, *field_packed(field, link->record));
+			if (**field_packed(field, link->record))
+				tally_add(tally, *field_packed(field, link->record));
 		*field_packed(field, sum) =
 			pack_buckets(&slice->packed, tally->sum, tally_take(tally));
 	}
 }
 
 static void merge_table(struct slice *merged, enum table_id table, struct slice *const *slices,
-			size_t count)
+			size_t count, bool without_files)
 {
 	g_autoptr(Dictionary) keys = dictionary_new(sizeof(struct link *));
 	g_autofree struct tally *tally = g_new0(struct tally, 1);
+	struct call_key previous = {};
+	const struct link **first = nullptr;
 
 	for (size_t i = 0; i < count; i++) {
 		const GArray *records = slices[i]->records[table];
@@ -110,9 +113,17 @@ static void merge_table(struct slice *merged, enum table_id table, struct slice 
 
 		for (guint row = 0; row < records->len; row++) {
 			const void *record = records->data + row * tables[table].record_size;
-			const struct link **first =
-				dictionary_at(keys, record, tables[table].key_size);
 
+			if (without_files) {
+				struct call_key key = *(const struct call_key *)record;
+
+				key.file = 0;
+				if (!first || memcmp(&key, &previous, sizeof(key)) != 0)
+					first = dictionary_at(keys, &key, sizeof(key));
+				previous = key;
+			} else {
+				first = dictionary_at(keys, record, tables[table].key_size);
+			}
 			links[row] = (struct link){ record, *first };
 			*first = &links[row];
 		}
@@ -127,6 +138,16 @@ struct slice *slice_merge(struct slice *const *slices, size_t count, uint64_t id
 		id, slices[0]->interval.start_ns, slices[count - 1]->interval.end_ns });
 
 	for (int table = 0; table < INTERVAL_TABLES; table++)
-		merge_table(merged, table, slices, count);
+		merge_table(merged, table, slices, count, false);
 	return merged;
+}
+
+struct slice *slice_digest(struct slice *const *slices, size_t count)
+{
+	struct slice *digest = slice_new((struct interval_record){});
+
+	merge_table(digest, TABLE_CALLS, slices, count, true);
+	for_each_record(struct call_record, call, digest->records[TABLE_CALLS])
+		call->key.file = 0;
+	return digest;
 }

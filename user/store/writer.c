@@ -27,13 +27,13 @@ static ref add_name(struct store_writer *writer, const char *name)
 	return contents_add_name(writer->store.contents, name);
 }
 
-static bool name_is(const struct store_writer *writer, ref name, const char *text)
+static inline bool name_is(const struct store_writer *writer, ref name, const char *text)
 {
 	return name && text ? !strcmp(contents_name(writer->store.contents, name), text) :
 			      !name && !text;
 }
 
-static void update_name(struct store_writer *writer, ref *name, const char *text)
+static inline void update_name(struct store_writer *writer, ref *name, const char *text)
 {
 	if (!name_is(writer, *name, text))
 		*name = add_name(writer, text);
