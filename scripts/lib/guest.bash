@@ -34,19 +34,19 @@ make_boot_archive() {
 	rm -r files list
 }
 
-# write_command FILE COMMAND...: one argument is a shell command line.
-write_command() {
-	{
-		echo "export PATH=/opt/iolat/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-		echo "export HOME=/root LANG=C.UTF-8 TERM=xterm-256color TMPDIR=/run/tmp"
-		echo "export IOLAT_KO=/opt/iolat/iolat.ko IOLAT_SHARE=/mnt/share"
-		printf 'export IOLAT_KERNEL=%q\ncd %q || exit\n' "$KERNEL_NAME" "$TOP"
-		case $# in
-		1) echo "exec bash -i" ;;
-		2) echo "$2" ;;
-		*) printf '%q ' exec "${@:2}" ;;
-		esac
-	} >"$1"
+# command_script KERNEL_FOLDER COMMAND...: one argument is a shell command line.
+command_script() {
+	local kernel=$1
+	echo "export PATH=/opt/iolat/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+	echo "export HOME=/root LANG=C.UTF-8 TERM=xterm-256color TMPDIR=/run/tmp"
+	echo "export IOLAT_KO=/opt/iolat/iolat.ko IOLAT_SHARE=/mnt/share"
+	echo "export IOLAT_KERNEL=${KERNEL_NAME@Q} IOLAT_KDIR=${kernel@Q}/build"
+	echo "cd ${TOP@Q} || exit"
+	case $# in
+	1) echo "exec bash -i" ;;
+	2) echo "$2" ;;
+	*) printf '%q ' exec "${@:2}" ;;
+	esac
 }
 
 make_scratch_disk() {
