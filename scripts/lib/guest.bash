@@ -34,18 +34,19 @@ make_boot_archive() {
 	rm -r files list
 }
 
-# command_script KERNEL_FOLDER COMMAND...: one argument is a shell command line.
+# command_script KERNEL_FOLDER BUILD_FOLDER COMMAND...: one argument is a shell command line.
 command_script() {
-	local kernel=$1
+	local kernel=$1 build=$2
+	shift 2
 	echo "export PATH=/opt/iolat/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 	echo "export HOME=/root LANG=C.UTF-8 TERM=xterm-256color TMPDIR=/run/tmp"
 	echo "export IOLAT_KO=/opt/iolat/iolat.ko IOLAT_SHARE=/mnt/share"
-	echo "export IOLAT_KERNEL=${KERNEL_NAME@Q} IOLAT_KDIR=${kernel@Q}/build"
+	echo "export IOLAT_KERNEL=${KERNEL_NAME@Q} IOLAT_KDIR=${kernel@Q}/build IOLAT_BUILD=${build@Q}"
 	echo "cd ${TOP@Q} || exit"
 	case $# in
-	1) echo "exec bash -i" ;;
-	2) echo "$2" ;;
-	*) printf '%q ' exec "${@:2}" ;;
+	0) echo "exec bash -i" ;;
+	1) echo "$1" ;;
+	*) printf '%q ' exec "$@" ;;
 	esac
 }
 
