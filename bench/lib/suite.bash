@@ -13,7 +13,8 @@ die() {
 # run_in_guest VM_OPTION...: on the host, runs this suite again in a guest and exits.
 run_in_guest() {
 	if [[ -z ${IOLAT_KERNEL-} ]]; then
-		exec scripts/vm --kernel "${KERNEL-}" --timeout 7200 --make bench-files "$@" -- \
+		exec scripts/vm --kernel "${KERNEL-}" --timeout 7200 --no-programs \
+			--make bench-files "$@" -- \
 			env LANG=C "ONLY=${ONLY-}" "SEED=${SEED-}" "SCALE=${SCALE-}" \
 			setarch -R "bench/suites/${0##*/}"
 	fi
