@@ -18,6 +18,12 @@ load recordings
 	(($(LC_ALL=C.UTF-8 wc -L <report.txt) <= 100))
 }
 
+@test "time that is spread over many files still ranks first" {
+	make_recording --rows 20000 --stacks 1 spread.iolat
+	iolatctl report spread.iolat | sed -n 5,6p | tr -d '\n' | grep -E ' 60,000 .*pread64 +load_0 .*20,000 files'
+	iolatctl report spread.iolat --by function,file | sed -n 5p | grep sync_journal
+}
+
 @test "rows agree with SQL on the recording" {
 	iolatctl report shop.iolat --by file,syscall --format json |
 		jq -r '.rows[] | [.file, .syscall, .count, .errors, .bytes, .total_ns, .min_ns, .max_ns] | join("|")' |

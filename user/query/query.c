@@ -7,6 +7,7 @@ constexpr uint64_t DEFAULT_SLOW_NS = 10 * NS_PER_MS;
 static void set_grouping(struct view *view, const enum dimension *by, size_t by_count)
 {
 	view->by_count = by_count ? by_count : G_N_ELEMENTS(usual_grouping);
+	view->by_default = !by_count;
 	memmove(view->by, by_count ? by : usual_grouping, view->by_count * sizeof(*by));
 }
 

@@ -1,17 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "query/gathering.h"
 #include "query/sum.h"
-
-struct member {
-	const struct call_record *record;
-	const struct member *next;
-};
-
-/* What is known of a group before it is built, which only those that are shown need to be. */
-struct gathering {
-	const struct member *members;
-	uint64_t total_ns;
-	bool busy;
-};
 
 struct grouping {
 	struct query *query;
@@ -35,10 +24,8 @@ static void gather(const void *record, const struct subject *subject, void *data
 		grouping->keys, key, fill_key(grouping->query, subject, key) * sizeof(*key));
 	struct member *member = arena_new(&grouping->keys->arena, struct member, 1);
 
-	*member = (struct member){ record, gathering->members };
-	gathering->members = member;
-	gathering->total_ns += member->record->latencies.total_ns;
-	gathering->busy |= subject->key.class != CLASS_WAIT;
+	member->record = record;
+	gathering_add(gathering, member);
 }
 
 static const struct stack *costliest_stack(struct grouping *grouping,
@@ -143,6 +130,9 @@ struct group_list query_rows(struct query *query)
 	query_scan(query, TABLE_CALLS, ON_EVERYTHING | (in_detail ? IN_DETAIL : 0), gather,
 		   grouping);
 
+	if (query->pool_files)
+		pool_files(query, keys);
+
 	/* Any order but the usual one needs every group's figures first. */
 	bool by_total = view->sort == COLUMN_TOTAL && !view->sort_by_name;
 	g_autofree struct group *built = by_total ? nullptr : g_new(struct group, keys->count);
@@ -152,6 +142,9 @@ struct group_list query_rows(struct query *query)
 		struct rank rank = { gathering->total_ns, gathering->total_ns, .id = id,
 				     .idle = !gathering->busy };
 
+		if (!gathering->members)
+			continue;
+		query->row_count++;
 		if (built) {
 			built[id - 1] = build_group(grouping, id);
 			rank.figure = group_figure(&built[id - 1], view->sort);
@@ -171,7 +164,7 @@ struct group_list query_rows(struct query *query)
 
 		groups[i] = built ? built[id - 1] : build_group(grouping, id);
 	}
-	query->row_count = keys->count;
+
 	query->rows = (struct group_list){ groups, count };
 	return query->rows;
 }

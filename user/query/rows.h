@@ -76,6 +76,12 @@ const struct value *group_value(const struct query *query, const struct group *g
 /* In the view's order with the idle ones last, and cut to its top if it has one. */
 struct group_list query_rows(struct query *query);
 
+/*
+ * Call it before query_rows(), on a query that groups by file. Files that each hold a small part of
+ * their caller's time become one row, "N files", so that work spread over many still ranks. There
+ * is nothing to find within such a row.
+ */
+void query_pool_files(struct query *query);
 /* How many rows there are before that cut. */
 size_t query_row_count(struct query *query);
 

@@ -40,7 +40,7 @@ struct query {
 
 	unsigned int filtered; /* the dimensions that the view or @required restricts */
 	const struct value *required[DIMENSION_COUNT];
-	bool without_idle, only_idle;
+	bool without_idle, only_idle, pool_files;
 	GArray *filter_results[DIMENSION_COUNT]; /* by value: 0 untried, 1 fails, 2 passes */
 
 	/* Answers. A list's items are null until it has been asked for. */

@@ -60,6 +60,7 @@ struct filter {
 struct view {
 	enum dimension by[DIMENSION_COUNT];
 	size_t by_count; /* zero: function, syscall, file */
+	bool by_default; /* in query_view(): that is where by came from */
 
 	/* Filters on one dimension are alternatives. All dimensions and all negations must hold. */
 	struct filter *where;

@@ -174,7 +174,13 @@ static struct query *ranked_rows(struct text_page *page, bool idle)
 
 	if (view_groups_by(&view, DIMENSION_SYSCALL) && !view_groups_by(&view, DIMENSION_REQUEST))
 		view.by[view.by_count++] = DIMENSION_REQUEST;
-	return query_apart(page->query, idle, text_limit(page, USUAL_ROWS), view.by, view.by_count);
+
+	struct query *rows = query_apart(page->query, idle, text_limit(page, USUAL_ROWS), view.by,
+					 view.by_count);
+
+	if (view.by_default && view.top != SIZE_MAX)
+		query_pool_files(rows);
+	return rows;
 }
 
 static bool only_idle_calls(struct query *query)

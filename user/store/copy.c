@@ -115,7 +115,10 @@ struct part *copy_part(struct contents *to, const struct contents *from, const s
 
 		for (int table = 0; table < INTERVAL_TABLES; table++)
 			copy_array(&copy, table, old->records[table], slice);
-		g_ptr_array_add(copy.part->slices, slice);
+		g_ptr_array_add(copy.part->slices,
+				edits.add_up ? slice_merge(&slice, 1, slice->interval.id) :
+					       g_rc_box_acquire(slice));
+		slice_unref(slice);
 	}
 	copy_array(&copy, TABLE_EVENTS, part->events, nullptr);
 	copy_array(&copy, TABLE_REQUESTS, part->requests, nullptr);

@@ -9,6 +9,7 @@ struct copy_edits {
 	/* May change a record, still in the source's terms, or return false to leave it out. */
 	bool (*edit_record)(enum table_id table, void *record, void *data);
 	void *data;
+	bool add_up; /* the records of an interval whose keys the edits have made equal */
 	/* By the source's frame: null, or the frames (ref, in the source too) that replace it. */
 	GArray *const *frames;
 };

@@ -171,14 +171,8 @@ static struct contents *apply(struct folding *folding)
 
 	struct part *part =
 		copy_part(contents, folding->contents, folding->contents->parts->pdata[0],
-			  (struct copy_edits){ fold_record, .data = folding });
+			  (struct copy_edits){ fold_record, folding, .add_up = true });
 
-	for (guint i = 0; i < part->slices->len; i++) {
-		struct slice *slice = part->slices->pdata[i];
-
-		part->slices->pdata[i] = slice_merge(&slice, 1, slice->interval.id);
-		slice_unref(slice);
-	}
 	part_add_lost(contents, part, FOLDED_ROWS, folding->folded_rows);
 	g_free(folding->replacements);
 	return contents;
