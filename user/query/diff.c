@@ -137,26 +137,28 @@ static int largest_first(const void *left, const void *right)
 
 struct change_list query_changes(struct query *before, struct query *after)
 {
-	struct group_list old_rows = query_rows(before), new_rows = query_rows(after);
+	struct query *owner = after ?: before;
+	struct group_list old_rows = before ? query_rows(before) : (struct group_list){};
+	struct group_list new_rows = after ? query_rows(after) : (struct group_list){};
 	g_autofree bool *paired = g_new0(bool, new_rows.count);
 	GArray *changes = array_of(struct change);
 	struct change_list list;
 
 	for_each_item(group, old_rows)
 		g_array_append_vals(changes, &(struct change){ .before = group }, 1);
-	pair_up(&after->view, changes, new_rows, paired, append_exactly);
-	pair_up(&after->view, changes, new_rows, paired, append_loosely);
+	pair_up(&owner->view, changes, new_rows, paired, append_exactly);
+	pair_up(&owner->view, changes, new_rows, paired, append_loosely);
 	for (size_t i = 0; i < new_rows.count; i++)
 		if (!paired[i])
 			g_array_append_vals(changes,
 					    &(struct change){ .after = &new_rows.items[i] }, 1);
 	for_each_record(struct change, change, changes) {
-		int64_t difference = change_in(change, after->view.sort);
+		int64_t difference = change_in(change, owner->view.sort);
 
 		change->size = difference < 0 ? -(uint64_t)difference : (uint64_t)difference;
 	}
 	g_array_sort(changes, largest_first);
-	keep_list(after, list, changes);
+	keep_list(owner, list, changes);
 	return list;
 }
 

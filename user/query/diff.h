@@ -11,7 +11,7 @@ struct change {
 
 struct change_list LIST_OF(struct change);
 
-/* Largest first, with the idle rows last. The list belongs to @after. */
+/* Largest first, with the idle rows last. One query may be null, which has no rows. */
 struct change_list query_changes(struct query *before, struct query *after);
 int64_t change_in(const struct change *change, enum column column);
 

@@ -57,10 +57,8 @@ static struct gathering *new_pool(struct query *query, struct dictionary *gather
 	size_t size = gatherings->entries[like].size;
 	const void *key[DIMENSION_COUNT];
 
-	name->text =
-		arena_adopt(&query->arena,
-			    g_strdup_printf("%s %sfiles", format_count(caller->small_files).text,
-					    caller->small_files < caller->files ? "other " : ""));
+	name->text = arena_adopt(&query->arena, g_strconcat(format_count(caller->small_files).text,
+							    " files", nullptr));
 	memcpy(key, dictionary_key(gatherings, like), size);
 	key[file_position(&query->view)] = name;
 	return dictionary_at(gatherings, key, size);

@@ -3,6 +3,8 @@
 #include "render/diff.h"
 #include "render/text_page.h"
 
+constexpr size_t USUAL_ROWS = 12;
+
 static void print_side(struct text_page *page, const char *title, struct query *query)
 {
 	const struct verdict *verdict = query_verdict(query);
@@ -47,8 +49,26 @@ static void add_ratio(struct text_table *table, const struct change *change, enu
 		text_cellf(table, growth > -0.5 && growth < 0.5 ? "=" : "%+.0f%%", growth);
 }
 
+/* The file that accounts for most of a caller's change, or else how many there are. */
+static void add_file(struct text_table *table, struct query *before, struct query *after,
+		     const struct change *change)
+{
+	static const enum dimension file[] = { DIMENSION_FILE };
+	g_autoptr(Query) old_files =
+		change->before ? query_within(before, change->before, file, 1) : nullptr;
+	g_autoptr(Query) new_files =
+		change->after ? query_within(after, change->after, file, 1) : nullptr;
+	struct change_list files = query_changes(old_files, new_files);
+
+	if (files.count == 1 || files.items->size >= change->size / 2)
+		text_cell(table, change_row(files.items)->key[0]->text ?: "-");
+	else
+		text_cellf(table, "%s files",
+			   format_count(query_row_count(new_files ?: old_files)).text);
+}
+
 static void print_rows(struct text_page *page, struct query *before, struct query *after,
-		       size_t top)
+		       size_t top, bool with_file)
 {
 	static const enum column ratios[] = { COLUMN_CALLS, COLUMN_AVERAGE, COLUMN_P99 };
 	struct change_list changes = query_changes(before, after);
@@ -58,6 +78,8 @@ static void print_rows(struct text_page *page, struct query *before, struct quer
 
 	text_figure_columns(table, "CHANGE BEFORE AFTER CALLS AVG P99");
 	text_key_columns(table, after);
+	if (with_file)
+		text_column(table, "FILE", TEXT_PATH);
 	for_each_item(change, changes) {
 		/* Idle rows come last, and show only where there are no others. */
 		if (!change->size || change_row(change)->idle != change_row(changes.items)->idle ||
@@ -68,6 +90,8 @@ static void print_rows(struct text_page *page, struct query *before, struct quer
 		for (size_t i = 0; i < G_N_ELEMENTS(ratios); i++)
 			add_ratio(table, change, ratios[i]);
 		text_key_cells(table, after, change_row(change));
+		if (with_file)
+			add_file(table, before, after, change);
 		text_key_note(table, after, change_row(change));
 	}
 	text_table_print(table, page);
@@ -99,12 +123,22 @@ static void print_hot_functions(struct text_page *page, struct query *before, st
 
 void render_diff_text(FILE *out, struct query *before, struct query *after, size_t top)
 {
+	static const enum dimension caller[] = { DIMENSION_FUNCTION, DIMENSION_SYSCALL };
 	struct text_page page = text_page_begin(out, after);
 
 	print_side(&page, "Before:", before);
 	print_side(&page, "After:", after);
 	page.gap_due = true;
-	print_rows(&page, before, after, top ?: 12);
+	if (query_view(after)->by_default) {
+		/* Files come and go between runs, and would scatter what a caller lost or gained.
+		 */
+		g_autoptr(Query) old_callers = query_regroup(before, caller, G_N_ELEMENTS(caller));
+		g_autoptr(Query) new_callers = query_regroup(after, caller, G_N_ELEMENTS(caller));
+
+		print_rows(&page, old_callers, new_callers, top ?: USUAL_ROWS, true);
+	} else {
+		print_rows(&page, before, after, top ?: USUAL_ROWS, false);
+	}
 	page.gap_due = true;
 	print_hot_functions(&page, before, after, top ?: 5);
 }

@@ -317,10 +317,13 @@ bool recorder_save(struct recorder *recorder, const struct contents *contents,
 	if (!recorder->status)
 		return true;
 	sqlite3_exec(recorder->database, "ROLLBACK", nullptr, nullptr, nullptr);
-	return fail(error, "cannot write %s: %s; make room there, or choose another place with -o",
-		    recorder->path,
-		    recorder->system_error ? g_strerror(recorder->system_error) :
-					     sqlite3_errstr(recorder->status));
+	return fail(
+		error, "cannot write %s: %s; %smake room there, or choose another place with -o",
+		recorder->path,
+		recorder->system_error ? g_strerror(recorder->system_error) :
+					 sqlite3_errstr(recorder->status),
+		part->slices->len > 1 && !recorder->stream ? "it keeps the earlier intervals; " :
+							     "");
 }
 
 struct recorder *recorder_new(const char *path, bool overwrite, GError **error)
