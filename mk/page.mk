@@ -30,3 +30,7 @@ lint-page: $(PAGE_PACKAGES)
 
 format-page: $(PAGE_PACKAGES)
 	$(Q)cd page && npx prettier --log-level warn --write $(PAGE_FORMATTED)
+
+test-page: $(PAGE_PACKAGES) $(OUT)/bin/iolatctl $(PROGRAMS_DIR)/make_recording
+	$(Q)PATH=$(abspath $(OUT)/bin):$(abspath $(PROGRAMS_DIR)):$$PATH \
+		node --test --test-reporter=tap --test-timeout=300000 page/test/page.test.ts

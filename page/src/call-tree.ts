@@ -3,6 +3,7 @@
 // because a large recording has far more nodes than a screen has pixels.
 
 import { header, sheets, strings, sum } from "./data.ts";
+import { count } from "./format.ts";
 import { Group, partition } from "./group.ts";
 import { FRAME, framesOf, functionOf } from "./names.ts";
 import { selected } from "./state.ts";
@@ -11,7 +12,7 @@ const { calls, samples, frames } = sheets;
 
 export interface Label {
 	name: string;
-	/** A colour of style.css: program, runtime, kernel, waiting, or a class of calls. */
+	/** A colour of style.css: program, runtime, kernel, waiting, narrow, or a class of calls. */
 	kind: string;
 	module: string;
 }
@@ -118,7 +119,7 @@ export class TreeNode {
 		this.ns = paths.reduce((total, { ns }) => total + ns, 0);
 		this.#paths = paths;
 		this.#bottomUp = bottomUp;
-		this.#depth = parent ? parent.#depth + 1 : 0;
+		this.#depth = parent ? parent.#depth + (own.kind === "narrow" ? 0 : 1) : 0;
 	}
 
 	get calls(): number {
@@ -132,6 +133,17 @@ export class TreeNode {
 			.sort((a, b) => b.ns - a.ns));
 	}
 
+	/** One node in the place of some of its children, which become its own. */
+	bundle(children: TreeNode[]): TreeNode {
+		const own = { name: `[${count(children.length)} more]`, kind: "narrow", module: "" };
+		return new TreeNode(
+			children.flatMap((child) => child.#paths),
+			this.#bottomUp,
+			own,
+			this,
+		);
+	}
+
 	/** The time of the paths through it that hold a matching label anywhere. */
 	timeMatching(matches: (label: Label) => boolean): number {
 		const stacks = new Map<Label[], boolean>();
@@ -140,12 +152,25 @@ export class TreeNode {
 		return this.#paths.reduce((total, path) => (holds(path) ? total + path.ns : total), 0);
 	}
 
-	#next({ stack, below }: Path): Label | undefined {
+	/** Whether a label under it matches. */
+	leadsTo(matches: (label: Label) => boolean): boolean {
+		return this.#paths.some((path) => {
+			let depth = this.#depth;
+			for (let next; (next = this.#next(path, depth)); depth++) {
+				if (matches(next)) {
+					return true;
+				}
+			}
+			return false;
+		});
+	}
+
+	#next({ stack, below }: Path, depth = this.#depth): Label | undefined {
 		const length = stack.length + below.length;
-		if (this.#depth >= length) {
+		if (depth >= length) {
 			return undefined;
 		}
-		const at = this.#bottomUp ? length - 1 - this.#depth : this.#depth;
+		const at = this.#bottomUp ? length - 1 - depth : depth;
 		return at < stack.length ? stack[at] : below[at - stack.length];
 	}
 }

@@ -5,8 +5,20 @@ import type uPlot from "uplot";
 
 const styles = getComputedStyle(document.documentElement);
 
+const colours = new Map<string, string>();
+
 export function colour(name: string): string {
-	return styles.getPropertyValue(`--${name}`) || styles.getPropertyValue("--other");
+	const found = colours.get(name) ?? (styles.getPropertyValue(`--${name}`) || colour("other"));
+	colours.set(name, found);
+	return found;
+}
+
+/** Canvases keep the colours that they were painted in. */
+export function onSchemeChange(repaint: () => void): void {
+	matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+		colours.clear();
+		repaint();
+	});
 }
 
 export const axisStyle: uPlot.Axis = {

@@ -3,13 +3,15 @@
 
 #include <wctype.h>
 
+#include "query/verdict.h"
+
 static constexpr int ESCAPE = 0x1b;
 static constexpr int DELETE = 0x7f;
 static constexpr int CONTROL_L = 0x0c;
 static constexpr int CONTROL_U = 0x15;
 static constexpr int FAR = INT_MAX / 2;
 
-static const struct tab_operations *const tab_kinds[TABS] = {
+static const struct tab_operations *const tab_kinds[KINDS] = {
 	&calls_tab, &hot_tab, &slow_tab, &threads_tab, &devices_tab,
 };
 
@@ -28,22 +30,28 @@ static void unload(struct tab *tab, bool hold_first_row)
 	tab->query = nullptr;
 }
 
-static void load(struct browser *browser)
+static void load(struct browser *browser, struct tab *tab)
 {
-	struct tab *tab = browser->tab;
-	struct table *table = &tab->table;
-
 	if (tab->query)
 		return;
 	tab->query = browser->query;
 	tab->operations->load(tab);
-	table_arrange(table);
-	for (size_t at = 0; tab->identity && at < table->shown->len; at++) {
-		if (table_identity(table, table_row(table, at)) == tab->identity) {
-			table->selected = at;
-			break;
+	table_arrange(&tab->table);
+	if (tab->identity)
+		table_select(&tab->table, tab->identity);
+}
+
+bool browser_prepare(struct browser *browser)
+{
+	for (struct tab *tab = browser->tabs; tab < browser->tabs + TABS; tab++) {
+		if (!tab->query) {
+			load(browser, tab);
+			return true;
 		}
+		table_prepare_search(&tab->table);
 	}
+	query_hints(browser->query);
+	return false;
 }
 
 void browser_reload(struct browser *browser)
@@ -54,7 +62,7 @@ void browser_reload(struct browser *browser)
 	passage_clear(&browser->page);
 	g_clear_pointer(&browser->query, query_free);
 	browser->query = query_new(browser->store, &browser->view);
-	load(browser);
+	load(browser, browser->tab);
 }
 
 void browser_init(struct browser *browser, struct store *store, const struct view *view, bool live)
@@ -65,8 +73,13 @@ void browser_init(struct browser *browser, struct store *store, const struct vie
 	browser->view.top = 0;
 	calls_tab_default_grouping(&browser->view);
 	for (size_t i = 0; i < TABS; i++) {
-		browser->tabs[i].operations = tab_kinds[i];
-		table_init(&browser->tabs[i].table);
+		struct tab *tab = &browser->tabs[i];
+
+		tab->operations = tab_kinds[i < KINDS ? i : 0];
+		tab->grouping = i < KINDS ? 0 : i - KINDS + 1;
+		table_init(&tab->table);
+		if (i < KINDS)
+			browser->numbered[i] = tab;
 	}
 	browser_reload(browser);
 }
@@ -168,16 +181,23 @@ static bool go_back(struct browser *browser)
 	return true;
 }
 
+/* The order and the search go along. */
 static void regroup(struct browser *browser)
 {
-	struct tab *tab = browser->tab;
+	struct tab *from = browser->tab;
 
-	if (!tab->operations->regroups)
+	if (from->operations != &calls_tab)
 		return;
-	tab->table.selected = browser->pane_scroll = 0;
-	unload(tab, false);
-	tab->grouping++;
-	load(browser);
+
+	size_t grouping = (from->grouping + 1) % GROUPINGS;
+	struct tab *to = &browser->tabs[grouping ? KINDS + grouping - 1 : 0];
+
+	to->table.sort_title = from->table.sort_title;
+	to->table.reversed = from->table.reversed;
+	g_string_assign(to->table.search, from->table.search->str);
+	browser->tab = browser->numbered[0] = to;
+	load(browser, to);
+	rearrange(browser);
 }
 
 static void press_on_table(struct browser *browser, int key)
@@ -245,12 +265,12 @@ bool browser_press(struct browser *browser, int key)
 
 	if (lines_for_key(browser, key)) {
 		move_by(browser, lines_for_key(browser, key));
-	} else if (key >= '1' && key < '1' + (int)TABS) {
-		browser->tab = &browser->tabs[key - '1'];
+	} else if (key >= '1' && key < '1' + (int)KINDS) {
+		browser->tab = browser->numbered[key - '1'];
 		browser->pane_focused = false;
 		browser->pane_scroll = 0;
 		set_mode(browser, MODE_TABLE);
-		load(browser);
+		load(browser, browser->tab);
 	} else if (key == 'h' || key == '?' || key == SPECIAL(KEY_F(1))) {
 		bool open = browser->mode == MODE_HELP;
 

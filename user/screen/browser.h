@@ -7,7 +7,8 @@
 /* A key is a character, or this of one of ncurses' KEY_ codes. */
 #define SPECIAL(code) (-(int)(code))
 
-constexpr size_t TABS = 5;
+constexpr size_t KINDS = 5;
+constexpr size_t TABS = KINDS + GROUPINGS - 1;
 
 enum mode : uint8_t {
 	MODE_TABLE,
@@ -23,6 +24,7 @@ struct browser {
 	bool live;
 
 	struct tab tabs[TABS], *tab;
+	struct tab *numbered[KINDS]; /* what the number keys lead to */
 	enum mode mode, mode_under_help;
 	bool pane_focused, folded;
 
@@ -36,6 +38,8 @@ void browser_clear(struct browser *browser);
 
 /* Takes in what the store has gained, and keeps the selection. */
 void browser_reload(struct browser *browser);
+/* Works out one more answer that a key may ask for. False once there is none left. */
+bool browser_prepare(struct browser *browser);
 /* False if the key leaves the screen. */
 bool browser_press(struct browser *browser, int key);
 

@@ -83,9 +83,9 @@ static void draw_title(struct browser *browser)
 static void draw_tabs(struct browser *browser)
 {
 	move(2, 0);
-	for (struct tab *tab = browser->tabs; tab < browser->tabs + TABS; tab++) {
-		g_autofree char *label =
-			g_strdup_printf(" %td %s ", tab - browser->tabs + 1, tab->operations->name);
+	for (size_t i = 0; i < KINDS; i++) {
+		const struct tab *tab = browser->numbered[i];
+		g_autofree char *label = g_strdup_printf(" %zu %s ", i + 1, tab->operations->name);
 
 		canvas_write(tab == browser->tab ? STYLE_BAR : STYLE_PLAIN, label);
 	}
@@ -226,7 +226,7 @@ static void draw_keys(struct browser *browser)
 		write_key("Tab", "pane");
 		write_key("/", "search");
 		write_key("←→", "sort");
-		if (operations->regroups)
+		if (operations == &calls_tab)
 			write_key("g", "group");
 		if (operations->stack)
 			write_key("e", "fold");

@@ -8,7 +8,7 @@
 static const struct grouping {
 	size_t count;
 	enum dimension by[4];
-} groupings[] = {
+} groupings[GROUPINGS] = {
 	{ 4, { DIMENSION_FUNCTION, DIMENSION_SYSCALL, DIMENSION_SOURCE, DIMENSION_MODULE } },
 	{ 3, { DIMENSION_FUNCTION, DIMENSION_SYSCALL, DIMENSION_FILE } },
 	{ 1, { DIMENSION_FILE } },
@@ -134,16 +134,16 @@ static bool is_idle(const void *row)
 
 static struct query *rows_query(const struct tab *tab)
 {
-	return tab->regrouped ? tab->regrouped : tab->query;
+	return tab->regrouped ?: tab->query;
 }
 
 /* The view's own grouping takes the place of the first. */
 static void load(struct tab *tab)
 {
-	const struct grouping *grouping = &groupings[tab->grouping % G_N_ELEMENTS(groupings)];
+	const struct grouping *grouping = &groupings[tab->grouping];
 	struct table *table = &tab->table;
 
-	if (grouping != groupings)
+	if (tab->grouping)
 		tab->regrouped = query_regroup(tab->query, grouping->by, grouping->count);
 
 	const struct view *view = query_view(rows_query(tab));
@@ -174,12 +174,8 @@ static char *hint(struct tab *tab, const void *row)
 static void add_breakdown(struct passage *out, struct query *query, const struct group *group,
 			  const char *title, enum dimension dimension)
 {
-	if (view_groups_by(query_view(query), dimension))
-		return;
-
-	g_autoptr(Query) within = query_within(query, group, &dimension, 1);
-
-	part_top_rows(out, title, within);
+	if (!view_groups_by(query_view(query), dimension))
+		part_breakdown(out, title, query, group, dimension);
 }
 
 static void details(struct tab *tab, const void *row, struct passage *out)
@@ -219,7 +215,6 @@ const struct tab_operations calls_tab = {
 	.name = "Calls",
 	.empty = "No call was counted.",
 	.pane_title = "Costliest stack",
-	.regroups = true,
 	.load = load,
 	.stack = stack,
 	.hint = hint,

@@ -2,9 +2,10 @@
 #include "screen/parts.h"
 
 #include "base/units.h"
+#include "query/breakdown.h"
 #include "query/source.h"
 
-static constexpr size_t MOST_LISTED = 5;
+static constexpr size_t MOST_LISTED = BREAKDOWN_PARTS;
 static constexpr uint32_t SOURCE_CONTEXT = 4;
 static constexpr int WIDEST_PICTURE = 110;
 
@@ -191,19 +192,19 @@ static void add_more(struct passage *out, size_t count)
 	passage_add(out, STYLE_FAINT, "  and %s more", format_count(count - MOST_LISTED).text);
 }
 
-void part_top_rows(struct passage *out, const char *title, struct query *query)
+void part_breakdown(struct passage *out, const char *title, struct query *query,
+		    const struct group *group, enum dimension dimension)
 {
-	struct group_list groups = query_rows(query);
-	uint64_t whole = query_totals(query)->all.latencies.total_ns;
+	g_autoptr(Query) within = query_within(query, group, &dimension, 1);
+	struct breakdown top = query_breakdown(within, dimension);
 
-	if (!groups.count || (groups.count == 1 && !groups.items[0].key[0]->text))
+	if (!top.values || (top.values == 1 && !top.parts[0].value->text))
 		return;
 	passage_heading(out, title);
-	for (auto group = groups.items; group < groups.items + MIN(groups.count, MOST_LISTED);
-	     group++)
-		part_share(out, group->key[0]->text ? group->key[0]->text : "none",
-			   group->latencies.total_ns, whole);
-	add_more(out, groups.count);
+	for (size_t i = 0; i < MIN(top.values, MOST_LISTED); i++)
+		part_share(out, top.parts[i].value->text ?: "none", top.parts[i].ns,
+			   group->latencies.total_ns);
+	add_more(out, top.values);
 }
 
 void part_slowest(struct passage *out, struct query *query)

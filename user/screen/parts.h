@@ -15,8 +15,9 @@ void part_share(struct passage *out, const char *raw_label, uint64_t ns, uint64_
 void part_latencies(struct passage *out, struct query *query, const struct latencies *latencies,
 		    const uint64_t *exact_slow);
 void part_causes(struct passage *out, uint64_t total_ns, const uint64_t wait_ns[IOLAT_WAITS]);
-/* The costliest rows of a query with one dimension. */
-void part_top_rows(struct passage *out, const char *title, struct query *query);
+/* The costliest parts of @group, a row of @query. */
+void part_breakdown(struct passage *out, const char *title, struct query *query,
+		    const struct group *group, enum dimension dimension);
 void part_slowest(struct passage *out, struct query *query);
 void part_source(struct passage *out, struct query *query, const struct frame *frame);
 void part_titled_stack(struct passage *out, const char *title, const struct stack *stack);

@@ -123,6 +123,11 @@ static gboolean on_reload(void *data)
 	return G_SOURCE_REMOVE;
 }
 
+static gboolean on_idle(void *screen)
+{
+	return browser_prepare(&((struct screen *)screen)->browser);
+}
+
 void screen_refresh(struct screen *screen)
 {
 	int64_t rest_ms = (screen->rest_until_us - g_get_monotonic_time()) / 1000;
@@ -174,6 +179,8 @@ struct screen *screen_new(struct store *store, const struct view *view, bool liv
 	screen->data = data;
 	browser_init(&screen->browser, store, view, live);
 	redraw(screen);
+	if (!live)
+		g_idle_add(on_idle, screen);
 	return screen;
 }
 

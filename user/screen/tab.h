@@ -6,20 +6,22 @@
 #include "screen/passage.h"
 #include "screen/table.h"
 
+/* The calls have a tab for each way to group them, of which one shows at a time. */
+constexpr size_t GROUPINGS = 7;
+
 struct tab {
 	const struct tab_operations *operations;
 	struct table table;
 	struct query *query;	 /* the browser's, or null while the table is not loaded */
-	struct query *regrouped; /* the tab's own, if it makes one; freed with the rows */
-	size_t grouping;	 /* how often the user has regrouped */
-	uint64_t identity;	 /* of the selected row while the table is not loaded, or zero */
+	struct query *regrouped; /* its own, freed with the rows */
+	size_t grouping;
+	uint64_t identity; /* of the selected row while the table is not loaded, or zero */
 };
 
 struct tab_operations {
 	const char *name;
 	const char *empty; /* what to say when there is no row */
 	const char *pane_title;
-	bool regroups;
 
 	/* Fills the empty table with columns and rows. */
 	void (*load)(struct tab *tab);

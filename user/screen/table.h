@@ -44,8 +44,11 @@ struct table {
 	bool reversed;
 	GString *search;
 
-	/* The rows that match the search, in order. */
+	/* The rows that match the search. table_row() puts them in order. */
 	GArray *shown;
+	bool sorted_by_name;
+	GStringChunk *built_names;
+	GString *all_names; /* a string for each row, side by side so that a search is quick */
 	size_t selected, first;
 
 	int wanted[MOST_COLUMNS], widths[MOST_COLUMNS]; /* a hidden column has no width */
@@ -59,6 +62,8 @@ void table_clear(struct table *table);
 void table_empty(struct table *table);
 void table_add_columns(struct table *table, const struct table_column *columns, size_t count);
 
+/* Does now the slow part of the first search. */
+void table_prepare_search(struct table *table);
 /* Searches and sorts. */
 void table_arrange(struct table *table);
 /* Sorts by the column so many to the right of the present one, among those that show. */
@@ -66,9 +71,12 @@ void table_step_sort(struct table *table, int step);
 void table_move(struct table *table, int64_t lines);
 
 /* Null past the end. */
-const void *table_row(const struct table *table, size_t position);
+const void *table_row(struct table *table, size_t position);
 /* What a row's names add up to, which tells it among the rows of a later query. */
 uint64_t table_identity(struct table *table, const void *row);
+
+/* Only straight after table_arrange(). If no row has @identity, the place stays. */
+void table_select(struct table *table, uint64_t identity);
 
 uint64_t column_figure(const struct table_column *column, const void *row);
 /* Never null. It lasts until the next call. */

@@ -6,7 +6,7 @@
 #include "screen/table.h"
 
 /* A column is a luxury that cannot be afforded if it leaves a name less than this. */
-static constexpr int FAIR_NAME_WIDTH = 18;
+static constexpr int FAIR_NAME_WIDTH = 22;
 static constexpr size_t ROWS_MEASURED = 100;
 
 static bool is_idle(const struct table *table, const void *row)
@@ -78,8 +78,8 @@ static bool try_widths(struct table *table, int most_luxury, int name_width)
 
 	for (size_t i = 0; i < table->column_count; i++) {
 		const struct table_column *column = &table->columns[i];
-		int width = column_is_name(column) ? MIN(table->wanted[i], name_width) :
-						     table->wanted[i];
+		int most = column->look == LOOK_PATH ? name_width * 3 / 2 : name_width;
+		int width = column_is_name(column) ? MIN(table->wanted[i], most) : table->wanted[i];
 		bool shows = column->luxury <= most_luxury ||
 			     g_str_equal(column->title, table->sort_title);
 

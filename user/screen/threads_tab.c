@@ -76,14 +76,11 @@ static void add_calls(struct passage *out, struct query *query, const struct thr
 		    g_strcmp0(group->key[1]->text, thread->host))
 			continue;
 
-		g_autoptr(Query) calls =
-			query_within(by_thread, group, &(enum dimension){ DIMENSION_SYSCALL }, 1);
-		g_autoptr(Query) files =
-			query_within(by_thread, group, &(enum dimension){ DIMENSION_FILE }, 1);
+		g_autoptr(Query) within = query_within(by_thread, group, by, 1);
 
-		part_top_rows(out, "Calls", calls);
-		part_top_rows(out, "Files", files);
-		part_slowest(out, calls);
+		part_breakdown(out, "Calls", by_thread, group, DIMENSION_SYSCALL);
+		part_breakdown(out, "Files", by_thread, group, DIMENSION_FILE);
+		part_slowest(out, within);
 	}
 }
 

@@ -23,13 +23,16 @@ import { count, duration, percent } from "../format.ts";
 import { colour } from "../palette.ts";
 import { FILTERS, follow } from "../state.ts";
 
-const MOST_BOXES = 1200;
-const NARROWEST_PIXELS = 1.5;
+const MOST_BOXES = 1000;
+/** Of the node zoomed to, so that a click on a bundle always leads further. */
+const TOP_CHILDREN = 100;
+const NARROWEST_PIXELS = 3;
 const KIND_WORDS: Partial<Record<string, string>> = {
 	program: "program",
 	runtime: "C library and runtime",
 	kernel: "kernel function",
 	waiting: "blocked",
+	narrow: "too narrow to draw",
 };
 
 interface Box {
@@ -44,19 +47,31 @@ function kindWords(kind: string): string {
 	return KIND_WORDS[kind] ?? `${kind} call`;
 }
 
-/** The nodes under one, down to a width at which they are few enough to draw at once. */
-function visibleBoxes(top: TreeNode, width: number): Box {
-	for (let least = (top.ns * NARROWEST_PIXELS) / width; ; least *= 1.5) {
-		let room = MOST_BOXES;
-		const box = (node: TreeNode): Box => {
-			const wide = --room > 0 ? node.children.filter(({ ns }) => ns > 0 && ns >= least) : [];
-			return { name: node.label.name, value: node.ns, children: wide.map(box), node };
-		};
-		const boxes = box(top);
-		if (room > 0 || least > top.ns) {
-			return boxes;
-		}
+/** The least time at which the nodes under one are few enough to draw at once. */
+function leastVisible(top: TreeNode, width: number): number {
+	let least = (top.ns * NARROWEST_PIXELS) / width;
+	let room = MOST_BOXES;
+	const fits = (node: TreeNode): boolean =>
+		node.ns < least || (--room > 0 && node.children.every(fits));
+	while (!fits(top)) {
+		least *= 1.5;
+		room = MOST_BOXES;
 	}
+	return least;
+}
+
+/** Narrow children are bundled, since a gap would read as time in their parent itself. */
+function boxOf(node: TreeNode, least: number, leastChildren = 0): Box {
+	const wide = node.children.filter(
+		({ ns }, index) => ns >= least || (ns > 0 && index < leastChildren),
+	);
+	const narrow = node.children.slice(wide.length);
+	const children = wide.map((child) => boxOf(child, least));
+	if (narrow.reduce((all, { ns }) => all + ns, 0) >= least) {
+		const bundle = node.bundle(narrow);
+		children.push({ name: bundle.label.name, value: bundle.ns, children: [], node: bundle });
+	}
+	return { name: node.label.name, value: node.ns, children, node };
 }
 
 class FlameView {
@@ -105,7 +120,7 @@ class FlameView {
 		const canvas = div("");
 		fill(this.#graph, this.#root.ns > 0 ? canvas : div("empty", "No time was measured here."));
 		if (this.#root.ns > 0) {
-			let boxes = visibleBoxes(this.#zoom, width);
+			let boxes = boxOf(this.#zoom, leastVisible(this.#zoom, width), TOP_CHILDREN);
 			for (let node = this.#zoom.parent; node; node = node.parent) {
 				boxes = { name: node.label.name, value: 0, children: [boxes], node, fade: true };
 			}
@@ -117,7 +132,9 @@ class FlameView {
 				.transitionDuration(0)
 				.color(({ data: { node } }) => {
 					kinds.add(node.label.kind);
-					return colour(this.#matches(node.label) ? "match" : node.label.kind);
+					const hidesMatch =
+						node.label.kind === "narrow" && this.#search !== "" && node.leadsTo(this.#matches);
+					return colour(this.#matches(node.label) || hidesMatch ? "match" : node.label.kind);
 				})
 				.tooltip(Object.assign(() => undefined, { show, hide: hideTooltip }))
 				.onClick(({ data }) => this.#zoomTo(data.node));
