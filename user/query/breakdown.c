@@ -25,9 +25,10 @@ static void add_time(const void *record, const struct subject *subject, void *da
 struct breakdown query_breakdown(struct query *query, enum dimension dimension)
 {
 	g_autoptr(GArray) times = array_of(value_time);
+	bool in_detail = dimension == DIMENSION_FILE || dimension == DIMENSION_INTERVAL;
 	struct breakdown top = {};
 
-	query_scan(query, TABLE_CALLS, ON_EVERYTHING, add_time,
+	query_scan(query, TABLE_CALLS, ON_EVERYTHING | (in_detail ? IN_DETAIL : 0), add_time,
 		   &(struct counting){ query, dimension, times });
 	for_each_record(value_time, time, times) {
 		if (!time->value)

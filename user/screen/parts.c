@@ -130,11 +130,19 @@ static void add_histogram(struct passage *out, const struct view *view,
 					     [BAND_GOOD] = STYLE_GOOD,
 					     [BAND_SLOW] = STYLE_SLOW };
 	g_autoptr(GArray) array = bars_of(latencies, view->fast_ns, view->slow_ns);
-	const struct bar *bars = (struct bar *)array->data;
+	struct bar *bars = (struct bar *)array->data;
 	uint64_t most = 0;
 
-	for (size_t i = 0; i < array->len; i++)
+	for (size_t i = 0; i < array->len; i++) {
+		/* A band's limit can cut a sliver off a power of two. It goes with the next. */
+		if (i + 1 < array->len && bars[i].band == bars[i + 1].band &&
+		    bars[i].to_ns - bars[i].from_ns < bars[i].from_ns / 10) {
+			bars[i + 1].from_ns = bars[i].from_ns;
+			bars[i + 1].count += bars[i].count;
+			g_array_remove_index(array, i);
+		}
 		most = MAX(most, bars[i].count);
+	}
 	for (size_t i = 0; i < array->len; i++) {
 		/* A gap of any length takes one line, and the sliver beside a band's limit takes
 		 * none. */
