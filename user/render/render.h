@@ -21,4 +21,9 @@ extern const struct format formats[];
 
 render_function render_text;
 render_function render_json;
+render_function render_csv;
+render_function render_folded;
+render_function render_pprof;
+render_function render_callgrind;
+render_function render_trace;
 render_function render_html;

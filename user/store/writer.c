@@ -191,6 +191,15 @@ bool store_end_interval(struct store_writer *writer, GError **error)
 	return save(writer, error);
 }
 
+void store_forget(struct store_writer *writer)
+{
+	g_ptr_array_set_size(writer->part->slices, 0);
+	g_array_set_size(writer->part->events, 0);
+	g_array_set_size(writer->part->requests, 0);
+	writer->bounds.rows = 0;
+	memset(writer->bounds.pool_sizes, 0, sizeof(writer->bounds.pool_sizes));
+}
+
 stack_id store_add_stack(struct store_writer *writer, const struct frame *frames, size_t count,
 			 bool complete)
 {

@@ -54,6 +54,9 @@ void store_add_lost(struct store_writer *writer, const char *kind, uint64_t coun
 
 [[nodiscard]] bool store_end_interval(struct store_writer *writer, GError **error);
 
+/* Drops a temporary store's intervals and single events, for a reader that has its own totals. */
+void store_forget(struct store_writer *writer);
+
 /* What a store holds at most. docs/recordings.md says what happens past each limit. */
 struct store_limits {
 	size_t intervals, rows, name_bytes;
