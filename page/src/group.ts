@@ -4,7 +4,7 @@
 import { header, offsets, sheets, strings, sum } from "./data.ts";
 import { baseName } from "./format.ts";
 import { BUCKETS, type Histogram, countFrom, percentile } from "./histogram.ts";
-import { callerOf, shortPath, sourceOf, threadName } from "./names.ts";
+import { callerOf, sourceOf, threadName } from "./names.ts";
 import { state } from "./state.ts";
 
 const { calls, callBuckets, callWaits, frames, stacks } = sheets;
@@ -45,11 +45,7 @@ export const DIMENSIONS = {
 	syscall: named("Call", (sheet, row) => sheet.syscall[row]),
 	request: named("Request", (sheet, row) => sheet.request[row]),
 	error: named("Error", (sheet, row) => sheet.error[row]),
-	file: named(
-		"File",
-		(sheet, row) => sheet.file[row],
-		(path) => shortPath(path, 36),
-	),
+	file: named("File", (sheet, row) => sheet.file[row]),
 	device: named("Device", (sheet, row) => sheet.device[row]),
 	class: { title: "Class", key: className, text: className },
 	thread: {

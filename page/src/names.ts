@@ -50,8 +50,3 @@ export function eventName(event: number): string {
 	const name = syscall[event] ? strings[syscall[event]] : "between calls";
 	return request[event] ? `${name} ${strings[request[event]]}` : name;
 }
-
-/** Keeps the end of a long path, which says the most. */
-export function shortPath(path: string, room = 44): string {
-	return path.length > room ? `…${path.slice(1 - room)}` : path;
-}

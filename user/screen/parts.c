@@ -144,10 +144,8 @@ static void add_histogram(struct passage *out, const struct view *view,
 		most = MAX(most, bars[i].count);
 	}
 	for (size_t i = 0; i < array->len; i++) {
-		/* A gap of any length takes one line, and the sliver beside a band's limit takes
-		 * none. */
-		if (i && !bars[i].count &&
-		    (!bars[i - 1].count || bars[i].to_ns / 2 < bars[i].from_ns - 1))
+		/* A gap of any length takes one line. */
+		if (i && !bars[i].count && !bars[i - 1].count)
 			continue;
 
 		g_autofree char *label =

@@ -16,7 +16,7 @@ import {
 } from "../dom.ts";
 import { count, duration, instant, percent, plural, size } from "../format.ts";
 import { DIMENSIONS, type Dimension, Group, partition } from "../group.ts";
-import { eventName, framesOf, shortPath } from "../names.ts";
+import { eventName, framesOf } from "../names.ts";
 import { FILTERS, follow, selected, state } from "../state.ts";
 import { timeByKind } from "./budgets.ts";
 import { LatencyChart } from "./latency-chart.ts";
@@ -74,7 +74,7 @@ function nameColumn({ title, text, shorten }: Dimension, index: number): Column<
 		}
 		return text(calls, row.rows[0]) ? column.cell(row) : span("none", "none");
 	};
-	return { ...column, cell };
+	return { ...column, cell, path: title === DIMENSIONS.file.title };
 }
 
 function mostly(group: Group): string {
@@ -100,7 +100,7 @@ function figureColumns(whole: number): Column<Row>[] {
 		figure("P50", (row) => row.percentile(500), duration),
 		figure("P99", (row) => row.percentile(990), duration),
 		figure("Max", (row) => row.max, duration),
-		name<Row>("Mostly", mostly),
+		{ ...name<Row>("Mostly", mostly), kind: "picture" },
 	];
 }
 
@@ -130,7 +130,7 @@ function details(row: Row, by: Dimension[], chart: LatencyChart): Child[] {
 		row
 			.split((each) => dimension.key(calls, each))
 			.map((part) => ({
-				words: shortPath(dimension.text(calls, part.rows[0])),
+				words: dimension.text(calls, part.rows[0]),
 				ns: part.total,
 			}));
 	const breakdown = (title: string, dimension: Dimension) =>

@@ -55,7 +55,7 @@ export class LatencyChart {
 		const decades = (_: uPlot, __: number, min: number, max: number) =>
 			Array.from({ length: max - min + 1 }, (_, step) => min + step);
 		const labels = (plot: uPlot, powers: number[]) => {
-			const stride = Math.ceil((powers.length * 46) / plot.width);
+			const stride = Math.ceil((powers.length * 56) / plot.width);
 			return powers.map((power) => (power % stride ? "" : roundDuration(10 ** power)));
 		};
 		this.#plot = new uPlot(

@@ -20,7 +20,17 @@ export function ranking(parts: { words: string; ns: number }[], whole: number): 
 	const rest = parts.slice(most);
 	const others = { words: `${rest.length} more`, ns: rest.reduce((ns, part) => ns + part.ns, 0) };
 	const lines = (rest.length > 1 ? [...parts.slice(0, most), others] : parts).map(({ words, ns }) =>
-		h("li", {}, span("words", words || "none"), span("", duration(ns)), shareBar(ns, whole)),
+		h(
+			"li",
+			{},
+			h(
+				"span",
+				{ className: "words tail", title: words },
+				h("bdi", { dir: "ltr" }, words || "none"),
+			),
+			span("", duration(ns)),
+			shareBar(ns, whole),
+		),
 	);
 	return h("ul", { className: "ranking" }, ...lines);
 }
@@ -38,7 +48,10 @@ function frameLine(frame: number, isCaller: boolean): HTMLElement {
 	const flags = frames.flags[frame];
 	const how = flags & FRAME.inlined ? "inlined, " : flags & FRAME.tailCall ? "tail call, " : "";
 	const place = flags & FRAME.kernel ? "" : how + placeOf(frame);
-	const words = [span("words", functionOf(frame)), h("small", { title: sourceOf(frame) }, place)];
+	const words = [
+		h("span", { className: "words", title: functionOf(frame) }, functionOf(frame)),
+		h("small", { title: sourceOf(frame) }, place),
+	];
 	const className = isCaller ? "caller" : flags & FRAME.runtime ? "runtime" : "";
 	const source = sourceLines(frame);
 	if (!source) {

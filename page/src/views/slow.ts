@@ -5,7 +5,7 @@ import { header, offsets, sheets, strings } from "../data.ts";
 import { type Child, div, facts, fill, panel, searchBox, section, span } from "../dom.ts";
 import { count, duration, instant, plural, size } from "../format.ts";
 import { causesOf } from "../group.ts";
-import { callerOf, eventName, shortPath, threadName } from "../names.ts";
+import { callerOf, eventName, threadName } from "../names.ts";
 import { FILTERS, follow, selected } from "../state.ts";
 import { ranking, stackPanel } from "./parts.ts";
 import { type Column, Table, figure, name } from "./table.ts";
@@ -18,11 +18,7 @@ const COLUMNS: Column<number>[] = [
 	figure("At", (event) => events.start[event], instant),
 	name("Call", (event) => eventName(event) + (events.inProgress[event] ? " (in progress)" : "")),
 	name("Caller", (event) => callerOf(events.stack[event])),
-	name(
-		"File",
-		(event) => strings[events.file[event]],
-		(path) => shortPath(path, 30),
-	),
+	{ ...name("File", (event) => strings[events.file[event]]), path: true },
 	name("Thread", (event) => threadName(events.thread[event])),
 	{ ...name("Why", (event) => strings[events.reason[event]]), wide: true },
 ];

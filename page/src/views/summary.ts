@@ -41,13 +41,13 @@ function about(): HTMLElement {
 	);
 }
 
-function kindsBar(): HTMLElement[] {
+function kindsBar(narrowed: boolean): HTMLElement[] {
 	const parts = timeByKind();
 	const whole = parts.reduce((all, { ns }) => all + ns, 0);
 	const keys = parts.map((part) =>
 		swatch(part.colour, `${part.label} ${duration(part.ns)} (${percent(part.ns, whole)})`),
 	);
-	return [stackedBar(parts), div("legend", ...keys)];
+	return [stackedBar(parts), div("legend", narrowed && h("b", {}, "In the selection:"), ...keys)];
 }
 
 function showFilters(): void {
@@ -89,6 +89,6 @@ export function showSummary(): void {
 			narrowed && "over the whole run: ",
 			header.verdict.figures,
 		);
-		fill(kinds, narrowed && h("h3", {}, "In the selection"), ...kindsBar());
+		fill(kinds, ...kindsBar(narrowed));
 	});
 }

@@ -11,6 +11,8 @@ export interface Column<Row> {
 	title: string;
 	/** A figure sorts from the largest down, and a name from A. */
 	kind: "figure" | "name" | "picture";
+	/** A path is cut at its start, since its end says the most. */
+	path?: boolean;
 	cell: (row: Row) => Child;
 	key?: (row: Row) => number | string;
 	help?: string;
@@ -40,8 +42,18 @@ export function name<Row>(
 	key: (row: Row) => string,
 	shorten = (text: string) => text,
 ): Column<Row> {
-	const cell = (row: Row) => h("span", { title: key(row) }, shorten(key(row)));
+	const cell = (row: Row) =>
+		h("span", { title: key(row) }, h("bdi", { dir: "ltr" }, shorten(key(row))));
 	return { title, kind: "name", key, cell };
+}
+
+/** Names give way when there is no room, so that the figures always show. */
+function track<Row>({ kind, wide }: Column<Row>): string {
+	return wide
+		? "minmax(min(30%, 400px), 1fr)"
+		: kind === "name"
+			? "minmax(64px, auto)"
+			: "minmax(max-content, auto)";
 }
 
 export class Table<Row> {
@@ -111,7 +123,15 @@ export class Table<Row> {
 		const more = this.#more(this.#rows.length - this.#limit, () => (this.#limit *= 3));
 		fill(
 			this.element,
-			div("scroller", h("table", {}, head, h("tbody", {}, ...lines))),
+			div(
+				"scroller",
+				h(
+					"table",
+					{ style: { gridTemplateColumns: this.#columns.map(track).join(" ") } },
+					head,
+					h("tbody", {}, ...lines),
+				),
+			),
 			div("footer", this.#summary, more),
 		);
 		if (hadFocus) {
@@ -141,12 +161,12 @@ export class Table<Row> {
 	}
 
 	#lines(row: Row, depth: number): HTMLElement[] {
-		const cells = this.#columns.map(({ kind, cell, wide }) =>
-			h("td", { className: wide ? `${kind} wide` : kind }, cell(row)),
+		const cells = this.#columns.map(({ kind, cell, path }) =>
+			h("td", { className: path ? `${kind} path` : kind }, cell(row)),
 		);
 		const line = h("tr", { className: row === this.#selected ? "selected" : "" }, ...cells);
 		if (this.#options.children) {
-			line.querySelector(".name")?.prepend(this.#opener(row, depth));
+			cells[0].prepend(this.#opener(row, depth));
 		}
 		if (this.#options.onSelect) {
 			this.#makeSelectable(line, row);
@@ -159,7 +179,7 @@ export class Table<Row> {
 		return [
 			line,
 			...open.rows.slice(0, open.limit).flatMap((child) => this.#lines(child, depth + 1)),
-			...(more ? [h("tr", {}, h("td", { colSpan: cells.length }, more))] : []),
+			...(more ? [h("tr", {}, h("td", { className: "whole" }, more))] : []),
 		];
 	}
 
