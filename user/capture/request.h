@@ -15,7 +15,7 @@ struct watch_request {
 	bool children;
 
 	uint64_t duration_ns; /* zero: until the targets exit */
-	char **calls; /* the names given to -e, trimmed and in lower case, or null */
+	char **calls;	      /* the names given to -e, trimmed and in lower case, or null */
 	uint64_t slow_ns, interval_ns, memory_bytes;
 	bool stacks, files, cpu, faults, devices;
 };

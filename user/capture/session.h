@@ -5,11 +5,11 @@
 #include "capture/request.h"
 #include "store/writer.h"
 
-struct session;
+typedef struct session Session;
 
 struct session_listener {
 	void (*on_interval)(void *data); /* the store has grown; may be null */
-	void (*on_end)(void *data); /* the last interval is stored; may be null */
+	void (*on_end)(void *data);	 /* the last interval is stored; may be null */
 	void *data;
 };
 
@@ -27,4 +27,6 @@ void session_stop(struct session *session);
 
 /* COMMAND's exit status if it ended by itself, or else 0. */
 int session_exit_status(const struct session *session);
+/* A COMMAND that still runs gets SIGTERM. */
 void session_free(struct session *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)

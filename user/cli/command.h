@@ -34,6 +34,11 @@ struct command {
 	int (*run)(const struct invocation *invocation, GError **error);
 };
 
+extern const struct command watch_command;
+extern const struct command record_command;
+extern const struct command status_command;
+extern const struct command unwatch_command;
+extern const struct command clear_command;
 extern const struct command report_command;
 extern const struct command browse_command;
 extern const struct command diff_command;

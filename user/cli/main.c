@@ -9,9 +9,14 @@
 
 /* In the order of the help. */
 static const struct command *const commands[] = {
+	&watch_command,
+	&record_command,
 	&report_command,
 	&browse_command,
 	&diff_command,
+	&status_command,
+	&unwatch_command,
+	&clear_command,
 	nullptr,
 };
 
