@@ -5,7 +5,7 @@
 
 #include <linux/jump_label.h>
 #include <linux/math64.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "arch.h"
 
