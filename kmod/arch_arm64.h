@@ -21,6 +21,12 @@ static inline u32 iolat_arch_counter_khz(void)
 	return cpus_have_cap(ARM64_WORKAROUND_858921) ? 0 : arch_timer_get_cntfrq() / 1000;
 }
 
+/* Whether the current call's index is its number. */
+static __always_inline bool iolat_arch_is_native_call(unsigned long number)
+{
+	return number < IOLAT_ABI_CALLS && !is_compat_task();
+}
+
 static __always_inline unsigned int iolat_arch_call(struct task_struct *task, unsigned int number)
 {
 	if (unlikely(is_compat_thread(task_thread_info(task))))

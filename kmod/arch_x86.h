@@ -22,13 +22,17 @@ static inline u32 iolat_arch_counter_khz(void)
 	return check_tsc_unstable() ? 0 : tsc_khz;
 }
 
+/* Whether the current call's index is its number. */
+static __always_inline bool iolat_arch_is_native_call(unsigned long number)
+{
+	return number < IOLAT_ABI_CALLS && !(current_thread_info()->status & TS_COMPAT);
+}
+
 /* The ABI goes with the call, not with the task. */
 static __always_inline unsigned int iolat_arch_call(struct task_struct *task, unsigned int number)
 {
 	if (unlikely(task->thread_info.status & TS_COMPAT))
 		return iolat_call_index(IOLAT_ABI_32BIT, number);
-	if (likely(number < IOLAT_ABI_CALLS))
-		return number;
 	if (number & __X32_SYSCALL_BIT)
 		return iolat_call_index(IOLAT_ABI_X32, number & ~__X32_SYSCALL_BIT);
 	return iolat_call_index(IOLAT_ABI_NATIVE, number);

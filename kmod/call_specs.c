@@ -60,6 +60,8 @@ static void configure(struct iolat_call *call, const struct iolat_call_spec *spe
 	call->entry_work = entry_work_of(call);
 	call->exit_work = (call->role != IOLAT_ROLE_PLAIN && call->role != IOLAT_ROLE_CLOSE) ||
 			  call->path_arg || call->request_arg || call->counted_kinds != ALL_KINDS;
+	call->plain_key = call->exit_work ? IOLAT_NO_CALL : index;
+	call->recent_row = index % IOLAT_RECENT_ROWS;
 }
 
 int iolat_calls_configure(struct iolat_watch *watch, const struct iolat_call_spec *specs)

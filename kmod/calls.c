@@ -113,8 +113,7 @@ void iolat_call_abandon(struct iolat_thread *thread)
 		settle_restart(thread, false);
 	}
 	if (thread->call)
-		thread->budget_ns[IOLAT_BUDGET_SYSCALL] += iolat_elapsed(thread->since, now);
-	WRITE_ONCE(thread->call, NULL);
+		iolat_call_end(thread, now, iolat_elapsed(thread->since, now));
 	clear_call(thread);
 }
 
@@ -165,7 +164,7 @@ void iolat_call_begin(struct iolat_thread *thread, const struct iolat_call *call
 		start_afresh(thread, now);
 	/* A call that was under way when the watch began may have returned unseen. */
 	thread->began_before_watch = false;
-	if (thread->unusual || iolat_elapsed(thread->since, now) >= thread->watch->stretch_ns)
+	if (thread->unusual || iolat_elapsed(thread->since, now) >= thread->stretch_ns)
 		iolat_stretch_end(thread, now);
 	WRITE_ONCE(thread->since, now);
 	WRITE_ONCE(thread->call, call);
@@ -225,10 +224,10 @@ static void count(struct iolat_thread *thread, struct iolat_row_key *key, struct
 {
 	struct iolat_row **last = trail ? &trail->row : NULL, *row;
 
-	if (!(thread->watch->flags & IOLAT_COLLECT_STACKS))
-		last = &thread->recent_rows[key->what.call % IOLAT_RECENT_ROWS];
-	row = last ? *last : NULL;
-	if (row && row->key.what.word == key->what.word && row->key.file == key->file &&
+	if (!thread->has_stacks)
+		last = iolat_recent_row(thread, &thread->calls[key->what.call]);
+	row = last ? *last : &iolat_no_row;
+	if (row->key.what.word == key->what.word && row->key.file == key->file &&
 	    iolat_row_add(thread->epoch, row, measure))
 		return;
 	key->actor = iolat_thread_actor(thread);
@@ -292,9 +291,12 @@ static void record(struct iolat_thread *thread, const struct iolat_call *call, s
 	}
 }
 
-void iolat_call_finish(struct iolat_thread *thread, const struct iolat_call *call,
-		       struct pt_regs *regs, long result, u64 ns)
+void iolat_call_finish(struct iolat_thread *thread, struct pt_regs *regs, long result, u64 now)
 {
+	const struct iolat_call *call = thread->call;
+	u64 ns = iolat_elapsed(thread->since, now);
+
+	iolat_call_end(thread, now, ns);
 	/* What sigreturn returns is a register of the code that the signal interrupted. */
 	if (call->role == IOLAT_ROLE_SIGRETURN)
 		result = 0;

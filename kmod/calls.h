@@ -11,9 +11,14 @@ int iolat_calls_configure(struct iolat_watch *watch, const struct iolat_call_spe
 
 void iolat_call_begin(struct iolat_thread *thread, const struct iolat_call *call,
 		      struct pt_regs *regs);
-/* The call ended at thread->since. */
-void iolat_call_finish(struct iolat_thread *thread, const struct iolat_call *call,
-		       struct pt_regs *regs, long result, u64 ns);
+void iolat_call_finish(struct iolat_thread *thread, struct pt_regs *regs, long result, u64 now);
+
+static __always_inline void iolat_call_end(struct iolat_thread *thread, u64 now, u64 ns)
+{
+	WRITE_ONCE(thread->call, NULL);
+	WRITE_ONCE(thread->since, now);
+	thread->budget_ns[IOLAT_BUDGET_SYSCALL] += ns;
+}
 
 /* A handler is about to run. It decides whether an interrupted call restarts or fails. */
 void iolat_call_signalled(struct iolat_thread *thread, const struct k_sigaction *action);

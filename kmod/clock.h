@@ -12,11 +12,21 @@
 DECLARE_STATIC_KEY_TRUE(iolat_clock_counts);
 extern u64 iolat_clock_scale, iolat_clock_offset;
 
+static __always_inline u64 iolat_now_by_counter(void)
+{
+	return mul_u64_u64_shr(iolat_arch_counter(), iolat_clock_scale, 32);
+}
+
+static __always_inline u64 iolat_now_by_kernel(void)
+{
+	return ktime_get_mono_fast_ns() + iolat_clock_offset;
+}
+
 static __always_inline u64 iolat_now(void)
 {
 	if (static_branch_likely(&iolat_clock_counts))
-		return mul_u64_u64_shr(iolat_arch_counter(), iolat_clock_scale, 32);
-	return ktime_get_mono_fast_ns() + iolat_clock_offset;
+		return iolat_now_by_counter();
+	return iolat_now_by_kernel();
 }
 
 /* Two CPUs' readings may be a little out of order. */

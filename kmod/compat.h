@@ -66,6 +66,12 @@ static inline bool iolat_get_resident_page(struct mm_struct *mm, unsigned long a
 #define IOLAT_URING_RESULT result
 #endif
 
+#ifdef IOLAT_HAVE_FAULTABLE_TRACEPOINTS
+#define IOLAT_PREEMPTIBLE_SYSCALL_PROBES true
+#else
+#define IOLAT_PREEMPTIBLE_SYSCALL_PROBES false
+#endif
+
 #ifndef IOLAT_HAVE_STRIP_USER_INSN_PAC
 #define ptrauth_strip_user_insn_pac ptrauth_strip_insn_pac
 #endif

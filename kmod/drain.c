@@ -56,6 +56,7 @@ static struct iolat_epoch *flip(struct iolat_watch *watch, u64 now)
 	/* A probe that sees the new epoch or its serial sees all that came before. */
 	smp_store_release(&watch->live, live);
 	smp_store_release(&watch->serial, live->serial); /* as above */
+	iolat_threads_mark_stale(watch);
 	return sealed;
 }
 

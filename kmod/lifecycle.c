@@ -86,7 +86,7 @@ static bool replace_space(struct iolat_thread *thread)
 	raw_spin_lock_irqsave(&iolat_threads_lock, flags);
 	swap(thread->process->space, space);
 	thread->space = thread->process->space;
-	thread->serial = IOLAT_EPOCH_NONE;
+	thread->stale = true;
 	raw_spin_unlock_irqrestore(&iolat_threads_lock, flags);
 	iolat_space_put(space);
 	return true;

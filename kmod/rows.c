@@ -6,6 +6,8 @@
 /* Buckets to spare at each end of a new window: a factor of two. */
 #define MARGIN BIT(IOLAT_SUB_BITS)
 
+struct iolat_row iolat_no_row = { .key.what.word = U64_MAX };
+
 /* Outside the watch's memory cap, and with room for any value, so that totals never drop. */
 struct last_resort {
 	u64 item[sizeof(struct iolat_item) / sizeof(u64)];
@@ -194,7 +196,7 @@ struct iolat_row *iolat_count_call(struct iolat_epoch *epoch, struct iolat_row_k
 	if (!row)
 		count_in_last_resort(epoch, key->what, measure);
 	iolat_lose(epoch->watch, IOLAT_LOST_DETAIL);
-	return NULL;
+	return &iolat_no_row;
 }
 
 void iolat_count_request(struct iolat_epoch *epoch, struct iolat_row_key *key,

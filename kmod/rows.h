@@ -51,6 +51,9 @@ struct iolat_row {
 	u16 first_buckets[IOLAT_FIRST_BUCKETS];
 };
 
+/* Stands where no row is cached, and matches no call. */
+extern struct iolat_row iolat_no_row;
+
 /* One finished call, fault or request. */
 struct iolat_measure {
 	u64 ns, bytes;
@@ -94,7 +97,7 @@ bool iolat_row_add(struct iolat_epoch *epoch, struct iolat_row *row,
 
 /*
  * Counts a call, with less detail if memory is short. The key's items may be another epoch's.
- * Returns the row if it has all the detail.
+ * Returns the row if it has all the detail, or else iolat_no_row.
  */
 struct iolat_row *iolat_count_call(struct iolat_epoch *epoch, struct iolat_row_key *key,
 				   const struct iolat_measure *measure);

@@ -161,7 +161,7 @@ static void place_wait(struct irq_work *work)
 
 void iolat_sampler_place_wait(struct iolat_thread *thread, u64 ns)
 {
-	if (!(thread->watch->flags & IOLAT_COLLECT_STACKS))
+	if (!thread->has_stacks)
 		return;
 	thread->unplaced_ns += ns;
 	irq_work_queue(this_cpu_ptr(&samplers.place_wait));

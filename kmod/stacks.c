@@ -142,7 +142,7 @@ struct iolat_item *iolat_stack_walk(struct iolat_thread *thread, struct iolat_ep
 	struct iolat_item *item;
 
 	walk->reads = -1;
-	if (!(thread->watch->flags & IOLAT_COLLECT_STACKS) || !current->mm || thread->kernel_worker)
+	if (!thread->has_stacks || !current->mm || thread->kernel_worker)
 		return NULL;
 	if (walk->may_lock)
 		iolat_space_catch_up(space);

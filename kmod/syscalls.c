@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The probes on every system call. The common case is here, inlined: it takes no lock, allocates
- * nothing, and writes only to its own thread and that thread's rows. calls.c has all the rest.
+ * The probes on every system call. The common case is here: it takes no lock, allocates nothing,
+ * and writes only to its own thread and that thread's rows. It changes nothing until it is sure
+ * of the call, and otherwise leaves all to calls.c.
+ *
+ * Each branch ends in a tail call, so that the shortest has no registers to save.
  */
 
 #include <trace/events/syscalls.h>
@@ -12,106 +15,154 @@
 #include "rows.h"
 #include "trails.h"
 
-static __always_inline void enter(struct iolat_thread *thread, struct pt_regs *regs, u32 index)
-{
-	const struct iolat_watch *watch = thread->watch;
-	const struct iolat_call *call = watch->calls + index;
-	struct iolat_item *file = NULL;
-	u64 now;
-
-	if (unlikely(thread->unusual))
-		goto slow;
-	if (call->entry_work) {
-		if (unlikely(call->entry_work != IOLAT_ENTRY_FILE || !iolat_caches_hold(thread)))
-			goto slow;
-		file = iolat_file_cached(thread, iolat_register(regs, call->fd_offset));
-		if (unlikely(!file))
-			goto slow;
-	}
-	now = iolat_now();
-	if (unlikely(now - thread->since >= watch->stretch_ns))
-		goto slow;
-	WRITE_ONCE(thread->file.item, file);
-	WRITE_ONCE(thread->since, now);
-	WRITE_ONCE(thread->call, call);
-	return;
-slow:
-	iolat_call_begin(thread, call, regs);
-}
-
-static __always_inline struct iolat_row *last_row(struct iolat_thread *thread,
-						  const struct iolat_call *call,
-						  struct pt_regs *regs)
-{
-	struct iolat_trail *trail;
-
-	if (!(thread->watch->flags & IOLAT_COLLECT_STACKS))
-		return thread->recent_rows[call->index % IOLAT_RECENT_ROWS];
-	trail = iolat_trail_follow(thread, regs, NULL);
-	return likely(trail) ? trail->row : NULL;
-}
-
-static __always_inline void leave(struct iolat_thread *thread, struct pt_regs *regs, long result)
-{
-	const struct iolat_call *call = thread->call;
-	struct iolat_row *row;
-	u64 now, ns;
-
-	/* seccomp, ptrace and a child's first return all make exits with no entry. */
-	if (unlikely(!call))
-		return;
-	now = iolat_now();
-	ns = iolat_elapsed(thread->since, now);
-	WRITE_ONCE(thread->call, NULL);
-	WRITE_ONCE(thread->since, now);
-	thread->budget_ns[IOLAT_BUDGET_SYSCALL] += ns;
-
-	if (unlikely(thread->unusual || call->exit_work || result < 0 ||
-		     ns >= thread->watch->slow_ns || !iolat_caches_hold(thread)))
-		goto slow;
-	row = last_row(thread, call, regs);
-	if (unlikely(!row || row->key.what.word != call->index ||
-		     row->key.file != READ_ONCE(thread->file.item) ||
-		     !iolat_stats_add(&row->stats, ns, result & call->bytes_mask)))
-		goto slow;
-	WRITE_ONCE(thread->file.item, NULL);
-	return;
-slow:
-	iolat_call_finish(thread, call, regs, result, ns);
-}
-
-/* Newer kernels run these probes preemptibly, so the thread is read again once that is off. */
-static noinline notrace void enter_watched(struct pt_regs *regs, long number)
+static noinline void enter_slowly(struct iolat_thread *first, struct pt_regs *regs, long number)
 {
 	u32 index = iolat_arch_call(current, number);
 	struct iolat_thread *thread;
 
-	preempt_disable();
-	iolat_for_each_thread(thread, __this_cpu_read(iolat_running))
-		enter(thread, regs, index);
-	preempt_enable();
+	iolat_for_each_thread(thread, first)
+		iolat_call_begin(thread, thread->calls + index, regs);
 }
 
-static noinline notrace void leave_watched(struct pt_regs *regs, long result)
+static __always_inline bool try_begin(struct iolat_thread *thread, const struct iolat_call *call,
+				      u64 now)
+{
+	if (unlikely(now - thread->since >= thread->stretch_ns))
+		return false;
+	WRITE_ONCE(thread->since, now);
+	WRITE_ONCE(thread->call, call);
+	return true;
+}
+
+static __always_inline void enter(struct iolat_thread *thread, struct pt_regs *regs, long number,
+				  u64 (*now)(void))
+{
+	const struct iolat_call *call;
+	struct iolat_item *file;
+
+	if (unlikely(thread->unusual || !iolat_arch_is_native_call(number)))
+		goto slow;
+	call = thread->calls + number;
+	if (!call->entry_work) {
+		if (likely(try_begin(thread, call, now())))
+			return;
+	} else if (likely(call->entry_work == IOLAT_ENTRY_FILE && iolat_space_holds(thread))) {
+		file = iolat_file_cached(thread, iolat_register(regs, call->fd_offset));
+		if (likely(file && try_begin(thread, call, now()))) {
+			WRITE_ONCE(thread->file.item, file);
+			return;
+		}
+	}
+slow:
+	enter_slowly(thread, regs, number);
+}
+
+static noinline void leave_slowly(struct iolat_thread *first, struct pt_regs *regs, long result,
+				  u64 now)
 {
 	struct iolat_thread *thread;
 
+	/* seccomp, ptrace and a child's first return all make exits with no entry. */
+	iolat_for_each_thread(thread, first) {
+		if (thread->call)
+			iolat_call_finish(thread, regs, result, now);
+	}
+}
+
+static __always_inline bool try_count(struct iolat_thread *thread, struct iolat_row *row,
+				      long result, u64 now)
+{
+	const struct iolat_call *call = thread->call;
+	u64 ns = now - thread->since;
+
+	if (unlikely(row->key.what.word != call->plain_key || ns >= thread->slow_ns ||
+		     row->key.file != READ_ONCE(thread->file.item) ||
+		     !iolat_stats_add(&row->stats, ns, result & call->bytes_mask)))
+		return false;
+	iolat_call_end(thread, now, ns);
+	WRITE_ONCE(thread->file.item, NULL);
+	return true;
+}
+
+static noinline notrace void leave_with_stack(struct iolat_thread *thread, struct pt_regs *regs,
+					      long result, u64 now)
+{
+	struct iolat_trail *trail = NULL;
+
+	if (likely(!thread->call->exit_work && iolat_space_holds(thread)))
+		trail = iolat_trail_follow(thread, regs, NULL);
+	if (unlikely(!trail || !try_count(thread, trail->row, result, now)))
+		leave_slowly(thread, regs, result, now);
+}
+
+static __always_inline void leave(struct iolat_thread *thread, struct pt_regs *regs, long result,
+				  u64 now)
+{
+	if (unlikely(thread->unusual || !thread->call || result < 0))
+		leave_slowly(thread, regs, result, now);
+	else if (thread->has_stacks)
+		leave_with_stack(thread, regs, result, now);
+	else if (unlikely(!try_count(thread, *iolat_recent_row(thread, thread->call), result, now)))
+		leave_slowly(thread, regs, result, now);
+}
+
+static noinline void enter_by_kernel_clock(struct iolat_thread *thread, struct pt_regs *regs,
+					   long number)
+{
+	enter(thread, regs, number, iolat_now_by_kernel);
+}
+
+static noinline void leave_by_kernel_clock(struct iolat_thread *thread, struct pt_regs *regs,
+					   long result)
+{
+	leave(thread, regs, result, iolat_now_by_kernel());
+}
+
+/* Returns NULL, or the thread with preemption off. */
+static __always_inline struct iolat_thread *pin_thread(void)
+{
+	struct iolat_thread *thread = this_cpu_read(iolat_running);
+
+	if (!IOLAT_PREEMPTIBLE_SYSCALL_PROBES || !thread)
+		return thread;
+	/* Its watch may have ended just before. */
 	preempt_disable();
-	iolat_for_each_thread(thread, __this_cpu_read(iolat_running))
-		leave(thread, regs, result);
-	preempt_enable();
+	thread = __this_cpu_read(iolat_running);
+	if (!thread)
+		preempt_enable();
+	return thread;
+}
+
+static __always_inline void unpin_thread(void)
+{
+	if (IOLAT_PREEMPTIBLE_SYSCALL_PROBES)
+		preempt_enable();
 }
 
 static notrace void on_enter(void *unused, struct pt_regs *regs, long number)
 {
-	if (this_cpu_read(iolat_running))
-		enter_watched(regs, number);
+	struct iolat_thread *thread = pin_thread();
+
+	if (!thread)
+		return;
+	if (static_branch_likely(&iolat_clock_counts))
+		enter(thread, regs, number, iolat_now_by_counter);
+	else
+		enter_by_kernel_clock(thread, regs, number);
+	unpin_thread();
 }
 
 static notrace void on_exit(void *unused, struct pt_regs *regs, long result)
 {
-	if (this_cpu_read(iolat_running))
-		leave_watched(regs, result);
+	struct iolat_thread *thread = pin_thread();
+
+	if (!thread)
+		return;
+	if (static_branch_likely(&iolat_clock_counts))
+		leave(thread, regs, result, iolat_now_by_counter());
+	else
+		leave_by_kernel_clock(thread, regs, result);
+	unpin_thread();
 }
 
 static struct iolat_probe probes[] = {

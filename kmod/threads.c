@@ -7,6 +7,7 @@
 
 #include "events.h"
 #include "files.h"
+#include "rows.h"
 #include "sampler.h"
 #include "threads.h"
 
@@ -91,7 +92,8 @@ static void identify(struct iolat_thread *thread, struct task_struct *task, cons
 	identity->tid = task_pid_nr_ns(task, thread->watch->pid_ns);
 	identity->cgroup = cgroup_of(task);
 	strscpy_pad(identity->comm, comm, sizeof(identity->comm));
-	WRITE_ONCE(thread->serial, IOLAT_EPOCH_NONE);
+	/* Whoever resets the caches for this sees the new identity. */
+	smp_store_release(&thread->stale, true);
 	if (process->pid && !thread_group_leader(task))
 		return;
 	process->pid = identity->pid;
@@ -153,16 +155,22 @@ static void guess_state(struct iolat_thread *thread, struct task_struct *task)
 	}
 }
 
+static void set_next(struct iolat_thread *thread, struct iolat_thread *next)
+{
+	/* Probes follow the chain with no lock. */
+	smp_store_release(&thread->next, next);
+	WRITE_ONCE(thread->has_next, !!next);
+}
+
 static void publish(struct iolat_thread *thread, struct task_struct *task)
 {
 	struct iolat_thread *first = iolat_threads_of(task);
 
 	/* The hash and the chain list a task's threads in the same order. */
 	if (first) {
-		thread->next = first->next;
+		set_next(thread, first->next);
 		hlist_add_behind_rcu(&thread->by_task, &first->by_task);
-		/* Probes follow the chain with no lock. */
-		smp_store_release(&first->next, thread);
+		set_next(first, thread);
 	} else {
 		hlist_add_head_rcu(&thread->by_task, &iolat_tasks[hash_ptr(task, IOLAT_TASK_BITS)]);
 	}
@@ -175,7 +183,7 @@ static void unpublish(struct iolat_thread *thread)
 
 	iolat_for_each_thread(earlier, iolat_threads_of(thread->task)) {
 		if (earlier->next == thread)
-			WRITE_ONCE(earlier->next, thread->next);
+			set_next(earlier, thread->next);
 	}
 	hlist_del_rcu(&thread->by_task);
 	WRITE_ONCE(thread->task, NULL);
@@ -205,6 +213,10 @@ static int add(struct iolat_watch *watch, struct task_struct *task, struct iolat
 	}
 
 	thread->watch = watch;
+	thread->calls = watch->calls;
+	thread->slow_ns = watch->slow_ns;
+	thread->stretch_ns = watch->stretch_ns;
+	thread->has_stacks = watch->flags & IOLAT_COLLECT_STACKS;
 	thread->task = task;
 	thread->process = process;
 	thread->space = process->space;
@@ -357,16 +369,27 @@ void iolat_threads_free(struct iolat_watch *watch)
 		iolat_process_free(watch, process);
 }
 
+void iolat_threads_mark_stale(struct iolat_watch *watch)
+{
+	struct iolat_thread *thread;
+
+	/* Pairs with the barrier in iolat_thread_reset_caches(). */
+	smp_mb();
+	list_for_each_entry_rcu(thread, &watch->threads, link, true)
+		WRITE_ONCE(thread->stale, true);
+}
+
 void iolat_thread_reset_caches(struct iolat_thread *thread)
 {
 	/* Tables of one slot that is never filled, so that the fast paths need no test. */
 	static struct iolat_descriptor no_descriptor;
 	static struct iolat_trail *no_trail;
 
+	/* Either this sees a drain's new epoch, or the drain marks the thread again after it. */
+	smp_store_mb(thread->stale, false);
 	/* The ranges that a walk then reads are at least as new as this generation. */
 	thread->generation = smp_load_acquire(&thread->space->generation);
 	thread->epoch = iolat_live(thread->watch);
-	thread->serial = thread->epoch->serial;
 	thread->actor = NULL;
 	thread->trails = &no_trail;
 	thread->trail_mask = 0;
@@ -374,7 +397,7 @@ void iolat_thread_reset_caches(struct iolat_thread *thread)
 	thread->trail_bytes = 0;
 	thread->descriptors = &no_descriptor;
 	thread->descriptor_mask = 0;
-	memset(thread->recent_rows, 0, sizeof(thread->recent_rows));
+	memset_p((void **)thread->recent_rows, &iolat_no_row, IOLAT_RECENT_ROWS);
 }
 
 struct iolat_item *iolat_actor_intern(struct iolat_thread *thread, struct iolat_epoch *epoch)

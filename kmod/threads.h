@@ -50,23 +50,27 @@ struct iolat_process {
 
 /* Unless a field says otherwise, it is written only on the thread's CPU, with preemption off. */
 struct iolat_thread {
-	struct iolat_thread *next; /* the same task in another watch */
-	struct iolat_watch *watch;
 	const struct iolat_call *call; /* under way, or NULL */
 	u64 since;		       /* the start of the call, or of the stretch between two */
-	/* Any of these sends a probe down its slow path. Bytes, so an interrupt can set one. */
+	/* Any of these sends a probe down its slow path. Bytes, so that anybody can set one. */
 	union {
 		struct {
-			bool waited, has_places, restarting, faulting, began_before_watch, held;
+			bool waited, has_places, restarting, faulting, began_before_watch;
+			bool stale; /* its caches are another epoch's or another identity's */
+			bool has_next;
 		};
 		u64 unusual;
 	};
-	u64 budget_ns[IOLAT_BUDGET_PARTS];
+	/* The watch's own, where they cost no more cache lines. */
+	const struct iolat_call *calls;
+	u64 slow_ns, stretch_ns;
 	struct iolat_held file;
-	struct iolat_space *space;
+	u64 budget_ns[IOLAT_BUDGET_PARTS];
+	bool has_stacks;
 
-	/* Caches in one epoch. They hold while these two equal the watch's and the space's. */
-	u32 serial, generation;
+	/* Caches in one epoch. They hold until they are stale, or the space's generation moves on. */
+	u32 generation;
+	struct iolat_space *space;
 	struct iolat_trail **trails;
 	struct iolat_descriptor *descriptors;
 	u32 trail_mask, descriptor_mask;
@@ -93,9 +97,12 @@ struct iolat_thread {
 	 * changes. */
 	struct hlist_node by_task ____cacheline_aligned;
 	struct task_struct *task; /* NULL once it has exited. Under iolat_threads_lock. */
+	struct iolat_thread *next; /* the same task in another watch */
+	struct iolat_watch *watch;
 	struct iolat_process *process;
 	struct list_head link;
 	u64 start, end;
+	bool held; /* see IOLAT_TARGET_HELD */
 	bool kernel_worker; /* io_uring's: it never runs user code */
 
 	u64 off_since ____cacheline_aligned; /* 0 while on a CPU */
@@ -166,16 +173,24 @@ void iolat_thread_keep(struct iolat_thread *thread, struct iolat_epoch *sealed);
 
 void iolat_thread_reset_caches(struct iolat_thread *thread);
 
-static __always_inline bool iolat_caches_hold(const struct iolat_thread *thread)
+/* For a drain that has made a new epoch live. */
+void iolat_threads_mark_stale(struct iolat_watch *watch);
+
+static __always_inline bool iolat_space_holds(const struct iolat_thread *thread)
 {
-	return thread->serial == READ_ONCE(thread->watch->serial) &&
-	       thread->generation == READ_ONCE(thread->space->generation);
+	return thread->generation == READ_ONCE(thread->space->generation);
+}
+
+static __always_inline struct iolat_row **iolat_recent_row(struct iolat_thread *thread,
+							   const struct iolat_call *call)
+{
+	return thread->recent_rows + call->recent_row;
 }
 
 /* Not in an interrupt. The caches and the epoch then hold until the probe ends. */
 static inline struct iolat_epoch *iolat_thread_epoch(struct iolat_thread *thread)
 {
-	if (unlikely(!iolat_caches_hold(thread)))
+	if (unlikely(READ_ONCE(thread->stale) || !iolat_space_holds(thread)))
 		iolat_thread_reset_caches(thread);
 	return thread->epoch;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "rows.h"
 #include "trails.h"
 
 #define FIRST_BUCKETS 32
@@ -55,7 +56,7 @@ static struct iolat_trail *new_trail(struct iolat_thread *thread, const struct i
 	trail = iolat_epoch_alloc(thread->epoch, size, IOLAT_NEED_SPEED);
 	if (!trail)
 		return NULL;
-	*trail = (struct iolat_trail){ .end = trail->slots + slots, .count = count };
+	*trail = (struct iolat_trail){ .end = trail->slots + slots, .row = &iolat_no_row, .count = count };
 	for (u32 i = 0; i < slots; i++)
 		trail->slots[i] = reads[min(i, count - 1)];
 	thread->trail_count++;
@@ -123,7 +124,7 @@ struct iolat_item *iolat_stack_of_call(struct iolat_thread *thread, struct pt_re
 	struct iolat_item *stack;
 
 	*trail = NULL;
-	if (!(thread->watch->flags & IOLAT_COLLECT_STACKS))
+	if (!thread->has_stacks)
 		return NULL;
 	*trail = iolat_trail_follow(thread, regs, &fork);
 	if (*trail)
