@@ -29,7 +29,7 @@ enum iolat_entry_work {
 /* A struct iolat_call_spec as the probes use it. */
 struct iolat_call {
 	s64 bytes_mask;
-	u64 plain_key; /* its rows' when it succeeds, or with exit_work, no row's */
+	u16 plain_key; /* its rows' when it succeeds, or with exit_work, no row's */
 	u16 index;
 	u8 recent_row;
 	u16 fd_offset; /* in struct pt_regs */
