@@ -54,12 +54,25 @@ count_perf() {
 		END { print sum }' perf.out
 }
 
+# An idle guest's instruction clock leaps to its next timer, which may be a tracer's time limit for
+# a file that the host is still reading. So something runs while a tracer starts and ends.
+start_spinning() {
+	chrt --idle 0 sh -c 'while :; do :; done' >/dev/null &
+	SPINNER_PID=$!
+}
+
+stop_spinning() {
+	kill "$SPINNER_PID"
+	wait "$SPINNER_PID" || true
+}
+
 # attach PID TRACER OPTION...: returns once it counts. The tracer `bare` is none.
 attach() {
 	TRACER_PID=''
 	[[ $2 != bare ]] || return 0
 	[[ $2 != iolat || -d /sys/module/iolat ]] || insmod "$IOLAT_KO"
 	rm -f tracer.out report.json
+	start_spinning
 	(
 		PARENT=$BASHPID
 		"start_$2" "$1" "${@:3}"
@@ -67,8 +80,9 @@ attach() {
 	TRACER_PID=$!
 	until grep -qsE '^watching|^strace: .* attached' tracer.out; do
 		kill -0 "$TRACER_PID" 2>/dev/null || die "$2 did not start: $(<tracer.out)"
-		sleep 0.2
+		sleep 0.02
 	done
+	stop_spinning
 }
 
 # iolatctl and strace end by themselves when their target has.
@@ -79,5 +93,7 @@ detach() {
 	elif [[ $1 == @(peer|bpftrace) || ${UNWATCHED-} ]]; then
 		kill -TERM "$TRACER_PID"
 	fi
+	start_spinning
 	wait "$TRACER_PID" || die "$1 failed: $(<tracer.out)"
+	stop_spinning
 }
