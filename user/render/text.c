@@ -63,8 +63,8 @@ static void print_missing_symbols(struct text_page *page, GHashTable *unnamed)
 		g_autofree char *package = *module == '/' ? symbols_debug_package(module) : nullptr;
 
 		if (package)
-			say(page, "%s is stripped: the debug package %s would name its functions.",
-			    module, package);
+			say(page, "%s is stripped: the package %s would name its functions.",
+			    strrchr(module, '/') + 1, package);
 		else if (*module == '/')
 			say(page, "%s is stripped: its debug file would name its functions.",
 			    module);

@@ -93,6 +93,13 @@ static GPtrArray *telling_frames(const struct stack *stack)
 		    !g_str_equal(frame->function, "_start"))
 			g_ptr_array_add(frames, (void *)frame);
 	}
+	/* The chain ends at a name, if it has any. */
+	for (guint end = frames->len; end > 1; end--) {
+		if (!(((const struct frame *)frames->pdata[end - 1])->flags & FRAME_UNNAMED)) {
+			g_ptr_array_set_size(frames, (gint)end);
+			break;
+		}
+	}
 	return frames;
 }
 

@@ -54,7 +54,7 @@ void text_cell(struct text_table *table, const char *raw);
 void text_duration_cell(struct text_table *table, uint64_t ns);
 void text_count_cell(struct text_table *table, uint64_t count);
 void text_share_cell(struct text_table *table, uint64_t part, uint64_t whole);
-/* A line under the row that was last finished, in place of its cut cells. */
+/* A line under the row that was last finished, unless an earlier row has the same. */
 void text_note(struct text_table *table, const char *raw);
 
 /* An empty table prints nothing. */

@@ -2,7 +2,9 @@
 #include "render/text_page.h"
 
 constexpr size_t MAX_COLUMNS = 32;
-constexpr size_t NARROWEST_CUT = 8;
+constexpr size_t NARROWEST_CUT = 9;
+constexpr size_t RECOGNISABLE = 14;
+constexpr size_t SAMPLED_ROWS = 50;
 
 struct text_table {
 	enum text_column_kind kinds[MAX_COLUMNS];
@@ -114,68 +116,81 @@ static bool is_cut(const struct text_table *table, size_t row, size_t column)
 	       text_width(essence(cell_at(table, row, column), kind)) > table->widths[column];
 }
 
-/* A column of no width is left out. */
 static size_t excess(const struct text_table *table, size_t gap, size_t page_width)
 {
 	size_t total = 0;
 
 	for (size_t column = 0; column < table->columns; column++)
-		total += table->widths[column] ? table->widths[column] + gap : 0;
+		total += table->widths[column] + gap;
 	return less(total, page_width + gap);
+}
+
+/* Cutting a whole cell is bad. One that is cut anyway only suffers once it is hard to recognise. */
+static size_t harm_of_narrowing(const struct text_table *table, size_t column)
+{
+	size_t width = table->widths[column], harm = 0;
+
+	for (size_t row = 0; row < MIN(row_count(table), SAMPLED_ROWS); row++) {
+		size_t needed =
+			text_width(essence(cell_at(table, row, column), table->kinds[column]));
+
+		harm += needed == width || (needed > width && width <= RECOGNISABLE);
+	}
+	return harm;
 }
 
 static void narrow(struct text_table *table, size_t page_width)
 {
 	while (excess(table, 1, page_width)) {
-		size_t *widest = nullptr;
+		size_t *best = nullptr, least = SIZE_MAX;
 
-		for (size_t column = 0; column < table->columns; column++)
-			if (can_be_cut(table, column) &&
-			    (!widest || table->widths[column] >= *widest))
-				widest = &table->widths[column];
-		if (!widest || *widest <= NARROWEST_CUT)
+		for (size_t column = 0; column < table->columns; column++) {
+			size_t *width = &table->widths[column];
+
+			if (!can_be_cut(table, column) || *width <= NARROWEST_CUT)
+				continue;
+
+			size_t harm =
+				*width > 2 * RECOGNISABLE ? 0 : harm_of_narrowing(table, column);
+
+			if (!best || harm < least || (harm == least && *width > *best)) {
+				best = width;
+				least = harm;
+			}
+		}
+		if (!best)
 			return;
-		--*widest;
+		--*best;
 	}
 }
 
-static bool is_crowded(const struct text_table *table)
-{
-	size_t cut = 0, names = 0;
-
-	for (size_t column = 0; column < table->columns; column++) {
-		names += table->kinds[column] == TEXT_NAME;
-		for (size_t row = 1; row < row_count(table); row++)
-			cut += is_cut(table, row, column);
-	}
-	return names > 1 && cut > row_count(table) / 3;
-}
-
-/*
- * Folders go first, then the wider gaps, and then the ends of the longest names. If that cuts too
- * many, the paths move to a line of their own under each row.
- */
+/* Folders go first, then the wider gaps, and only then any part of a name. */
 static void lay_out(struct text_table *table, size_t page_width)
 {
-	size_t *widths = table->widths, uncut[MAX_COLUMNS];
-
 	for (size_t column = 0; column < table->columns; column++) {
-		size_t needed = 0;
+		size_t *width = &table->widths[column], needed = 0;
 
 		for (size_t row = 0; row < row_count(table); row++)
 			needed = MAX(needed, text_width(essence(cell_at(table, row, column),
 								table->kinds[column])));
-		uncut[column] = widths[column] =
-			MIN(MAX(less(widths[column], excess(table, 2, page_width)), needed),
-			    page_width);
+		*width = MIN(MAX(less(*width, excess(table, 2, page_width)), needed), page_width);
 	}
 	narrow(table, page_width);
-	if (is_crowded(table)) {
-		for (size_t column = 0; column < table->columns; column++)
-			widths[column] = table->kinds[column] == TEXT_PATH ? 0 : uncut[column];
-		narrow(table, page_width);
-	}
 	table->gap = excess(table, 2, page_width) ? 1 : 2;
+}
+
+/* An unnamed function keeps its address, which is what tells it from the others. */
+static char *fit_name(const char *cell, size_t width)
+{
+	const char *address = g_strrstr(cell, "+0x");
+
+	if (!address || text_width(cell) <= width || text_width(address) >= width)
+		return text_fit(cell, width, CUT_END);
+
+	g_autofree char *binary = g_strndup(cell, (size_t)(address - cell));
+	g_autofree char *cut = text_fit(binary, width - text_width(address), CUT_END);
+
+	return g_strconcat(cut, address, nullptr);
 }
 
 static char *fit_cell(const char *cell, enum text_column_kind kind, size_t width)
@@ -183,19 +198,29 @@ static char *fit_cell(const char *cell, enum text_column_kind kind, size_t width
 	const char *last = essence(cell, kind);
 
 	if (last == cell || text_width(cell) <= width)
-		return text_fit(cell, width, CUT_END);
+		return fit_name(cell, width);
 	for (const char *tail = strchr(cell, '/'); tail < last - 1; tail = strchr(tail + 1, '/'))
 		if (text_width(tail) < width)
 			return g_strconcat("…", tail, nullptr);
 	return text_fit(last, width, CUT_START);
 }
 
-static void print_row(struct text_table *table, struct text_page *page, size_t row)
+/* A name is spelled out under the first row that needs it. */
+static void add_to_note(GString *note, GHashTable *spelled_out, const char *text)
 {
-	g_autoptr(GString) line = g_string_new(nullptr);
-	g_autoptr(GString) note =
-		g_string_new(g_hash_table_lookup(table->notes, GSIZE_TO_POINTER(row)));
+	if (g_hash_table_add(spelled_out, (void *)text))
+		g_string_append_printf(note, "%s%s", note->len ? "  " : "", text);
+}
 
+static void print_row(struct text_table *table, struct text_page *page, size_t row,
+		      GHashTable *spelled_out)
+{
+	const char *given = g_hash_table_lookup(table->notes, GSIZE_TO_POINTER(row));
+	g_autoptr(GString) line = g_string_new(nullptr);
+	g_autoptr(GString) note = g_string_new(nullptr);
+
+	if (given)
+		add_to_note(note, spelled_out, given);
 	for (size_t column = 0; column < table->columns; column++) {
 		enum text_column_kind kind = table->kinds[column];
 		const char *cell = cell_at(table, row, column);
@@ -203,12 +228,10 @@ static void print_row(struct text_table *table, struct text_page *page, size_t r
 		int padding = (int)less(table->widths[column], text_width(shown));
 		int before = kind == TEXT_FIGURE ? padding : 0;
 
-		if (table->widths[column])
-			g_string_append_printf(line, "%*s%s%*s", before, "", shown,
-					       padding - before + (int)table->gap, "");
-		if (row && is_cut(table, row, column) && !g_str_equal(cell, "-") &&
-		    !g_str_has_prefix(note->str, cell))
-			g_string_append_printf(note, "%s%s", note->len ? "  " : "", cell);
+		g_string_append_printf(line, "%*s%s%*s", before, "", shown,
+				       padding - before + (int)table->gap, "");
+		if (row && is_cut(table, row, column) && !(given && g_str_has_prefix(given, cell)))
+			add_to_note(note, spelled_out, cell);
 	}
 	put_line(page, g_strchomp(line->str));
 	if (note->len)
@@ -217,7 +240,9 @@ static void print_row(struct text_table *table, struct text_page *page, size_t r
 
 void text_table_print(struct text_table *table, struct text_page *page)
 {
+	g_autoptr(GHashTable) spelled_out = g_hash_table_new(g_str_hash, g_str_equal);
+
 	lay_out(table, page->width);
 	for (size_t row = 0; row_count(table) > 1 && row < row_count(table); row++)
-		print_row(table, page, row);
+		print_row(table, page, row, spelled_out);
 }
