@@ -46,7 +46,7 @@ step = @mkdir -p $(@D)$(if $(SILENT),,; printf '  %-7s %s\n' '$1' '$@')
 all:
 
 deps:
-	@scripts/deps build headers dkms vm guest test
+	@scripts/deps build headers dkms vm guest test peer
 
 clean:
 	rm -rf build iolat.ko iolatctl

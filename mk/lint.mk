@@ -9,7 +9,7 @@ C_FILES = $(call files_in,bench include kmod tests user,-name '*.[ch]' -o -name 
 SHELL_FILES = $(call files_in,.ci bench debian dist scripts tests,-name '*.bash' -o -name '*.bats' \
 	-o -exec grep -qIsE -m 1 '^$(HASH)!/bin/(ba|busybox )?sh' {} \;)
 HASH := \#
-TIDY_SOURCES = $(filter user/%.c tests/unit/%.c tests/programs/%.c,$(C_FILES))
+TIDY_SOURCES = $(filter-out %.bpf.c,$(filter user/%.c tests/%.c bench/%.c,$(C_FILES)))
 
 .PHONY: lint format format-c lint-format lint-tidy lint-checkpatch lint-sparse lint-shell
 lint: $$(LINTERS)
