@@ -18,7 +18,7 @@ ifeq ($(KDIR),)
 all:
 	@echo "$(NO_HEADERS), so only iolatctl is built. 'make demo' needs no headers."
 else
-all: $(if $(wildcard kmod/*.c),iolat.ko)
+all: iolat.ko
 endif
 
 # Kernels before 6.13 build a module only beside its sources, so the folder links to them.

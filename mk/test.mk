@@ -15,7 +15,7 @@ demo: export DEMO_COMMAND = $(value CMD)
 demo:
 	@scripts/demo
 
-guest-files: $(if $(wildcard kmod/*.c),module) $(OUT)/bin/iolatctl
+guest-files: module $(OUT)/bin/iolatctl
 
 print-%:
 	@echo $($*)

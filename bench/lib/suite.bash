@@ -4,6 +4,7 @@
 set -euo pipefail
 shopt -s inherit_errexit
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+export CHECKOUT=$PWD
 
 die() {
 	echo "bench: $*" >&2

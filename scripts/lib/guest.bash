@@ -54,14 +54,25 @@ make_scratch_disk() {
 	mkfs.ext4 -q -b 4096 -E lazy_itable_init=1,lazy_journal_init=1,nodiscard "$1" 4G >/dev/null
 }
 
-# machine_options ACCELERATOR: sets QEMU and the start of KERNEL_OPTIONS.
+# An x86 guest that measures its cycle counter on a busy host can be wrong severalfold, so it is
+# told. The counter is the host's own, whose rate is half its BogoMIPS, or else counts instructions.
+cycle_counter_khz() {
+	if [[ $1 ]]; then
+		echo 1000000
+	else
+		awk '$1 == "bogomips" { printf "%d", $3 * 500; exit }' /proc/cpuinfo
+	fi
+}
+
+# machine_options ACCELERATOR ICOUNT: sets QEMU and the start of KERNEL_OPTIONS.
 machine_options() {
 	local cpu
 	case $KERNEL_ARCH in
 	amd64)
 		QEMU=(qemu-system-x86_64 -M 'q35,sata=off,smbus=off,i8042=off')
 		cpu=Nehalem,+rdtscp,+smap,+smep
-		KERNEL_OPTIONS='console=ttyS0 tsc=reliable no_timer_check reboot=t'
+		KERNEL_OPTIONS='console=ttyS0 no_timer_check reboot=t tsc=reliable'
+		KERNEL_OPTIONS+=" tsc_early_khz=$(cycle_counter_khz "$2")"
 		;;
 	arm64)
 		QEMU=(qemu-system-aarch64 -M 'virt,gic-version=max')

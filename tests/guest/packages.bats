@@ -5,6 +5,9 @@
 
 load helpers
 
+# Compiling under emulation takes many minutes, and fewer without debug data.
+export BATS_TEST_TIMEOUT=3600 KCFLAGS=-g0
+
 setup() {
 	CHECKOUT=$PWD
 	common_setup
