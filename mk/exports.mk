@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The code that packs pprof's messages, and a program that serves made-up metrics.
+# The code that packs pprof's messages, and what the tests of `serve` need.
 
 GENERATED += $(GEN)/pprof.pb-c.h
 TOOL_SOURCES += $(GEN)/pprof.pb-c.c
@@ -16,3 +16,8 @@ SERVE_SCENARIO_SOURCES := tests/tools/serve_scenario.c tests/tools/scenario.c \
 $(PROGRAMS_DIR)/serve_scenario: $(SERVE_SCENARIO_SOURCES:%.c=$(OUT)/plain/%.o)
 	$(call step,LD)
 	$(Q)$(CC) $(CFLAGS) -o $@ $^ $(TOOL_LIBS)
+
+# A guest has no network, so Prometheus is fetched before it boots.
+.PHONY: prometheus
+prometheus: | $(OUT)/toolchain-checked
+	$(Q)folder=$$(scripts/prometheus) && ln -sfn "$$folder" $(OUT)/prometheus

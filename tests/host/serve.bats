@@ -196,3 +196,17 @@ has_ended() {
 	run -1 serve_scenario --listen "$ADDRESS" </dev/null
 	[[ $output == *"Address already in use; "* ]]
 }
+
+@test "wrong options are refused with their cause" {
+	refuses 2 'stack cannot be a label' serve --all --by comm,stack
+	refuses 2 'not a number of label sets' serve --all --max-label-sets 0
+	refuses 2 'is not ADDRESS:PORT' serve --all --listen 127.0.0.1:http
+	refuses 2 'nothing to watch' serve --listen 0
+}
+
+@test "systemd accepts the unit" {
+	sed "s|/usr/bin/iolatctl|$(command -v iolatctl)|" "$BATS_TEST_DIRNAME/../../dist/iolat-serve.service" \
+		>iolat-serve.service
+	systemd-analyze verify --man=no ./iolat-serve.service 2>complaints
+	run -1 grep iolat complaints
+}

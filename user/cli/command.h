@@ -42,3 +42,4 @@ extern const struct command clear_command;
 extern const struct command report_command;
 extern const struct command browse_command;
 extern const struct command diff_command;
+extern const struct command serve_command;

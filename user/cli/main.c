@@ -14,6 +14,7 @@ static const struct command *const commands[] = {
 	&report_command,
 	&browse_command,
 	&diff_command,
+	&serve_command,
 	&status_command,
 	&unwatch_command,
 	&clear_command,

@@ -123,7 +123,7 @@ static void put_set(FILE *out, const struct family *family, const char *labels, 
 		put_series(out, series, *values);
 	for (size_t i = 0; i < family->part_count; i++) {
 		series.extra_value = family->part_names[i];
-		if (values[i])
+		if (values[i] || !family->sparse)
 			put_series(out, series, values[i]);
 	}
 }

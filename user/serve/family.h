@@ -37,10 +37,11 @@ struct family {
 	const char *help;
 	size_t offset; /* in a set's totals, of a uint64_t or a struct histogram */
 
-	/* If set, there is an array at @offset: a series for each item of it above zero. */
+	/* If set, there is an array at @offset: a series for each of its items. */
 	const char *part_label;
 	const char *const *part_names;
 	size_t part_count;
+	bool sparse; /* items at zero are left out */
 };
 
 /* Writes @families, the last of which has no name, with the series of each of @sets. */

@@ -13,7 +13,8 @@ static const struct family of_calls[] = {
 	{ "iolat_call_cpu_seconds_total", COUNTER, "Time in calls on a CPU.",
 	  offsetof(struct call_totals, cpu_ns) },
 	{ "iolat_call_wait_seconds_total", COUNTER, "Time in calls off a CPU, by what was awaited.",
-	  offsetof(struct call_totals, wait_ns), "waited_for", wait_names, IOLAT_WAITS },
+	  offsetof(struct call_totals, wait_ns), "waited_for", wait_names, IOLAT_WAITS,
+	  .sparse = true },
 	{},
 };
 
