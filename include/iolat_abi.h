@@ -25,9 +25,7 @@
 #include <linux/types.h>
 
 /* The major rises when an existing request or record changes, the minor when one is added. */
-#ifndef IOLAT_ABI_MAJOR
 #define IOLAT_ABI_MAJOR 1
-#endif
 #define IOLAT_ABI_MINOR 0
 
 #define IOLAT_MAX_WATCHES 32

@@ -24,16 +24,19 @@ int iolat_epoch_init(struct iolat_epoch *epoch, struct iolat_watch *watch)
 	epoch->watch = watch;
 	epoch->bucket_shift = 32 - bits;
 	epoch->buckets = kvcalloc(BIT(bits), sizeof(*epoch->buckets), GFP_KERNEL);
+	epoch->used_buckets = kvcalloc(BITS_TO_LONGS(BIT(bits)), sizeof(long), GFP_KERNEL);
 	epoch->arenas = alloc_percpu(struct iolat_arena);
 	epoch->last_resort = kvcalloc(IOLAT_CALLS, sizeof(*epoch->last_resort), GFP_KERNEL);
 	epoch->slowest = iolat_slowest_new();
-	return epoch->buckets && epoch->arenas && epoch->last_resort && epoch->slowest ? 0 :
-											 -ENOMEM;
+	if (!epoch->buckets || !epoch->used_buckets || !epoch->arenas)
+		return -ENOMEM;
+	return epoch->last_resort && epoch->slowest ? 0 : -ENOMEM;
 }
 
 void iolat_epoch_destroy(struct iolat_epoch *epoch)
 {
 	kvfree(epoch->buckets);
+	kvfree(epoch->used_buckets);
 	free_percpu(epoch->arenas);
 	kvfree(epoch->last_resort);
 	kvfree(epoch->slowest);
@@ -42,18 +45,18 @@ void iolat_epoch_destroy(struct iolat_epoch *epoch)
 int iolat_epoch_visit(struct iolat_epoch *epoch, int (*visit)(struct iolat_item *item, void *data),
 		      void *data)
 {
-	struct iolat_item **bucket = epoch->buckets, **end = bucket + iolat_epoch_buckets(epoch);
+	struct iolat_item *item;
+	unsigned long bucket;
 	int error = 0;
 
-	for (; atomic_long_read(&epoch->bytes) && bucket < end && !error; bucket++) {
-		while (bucket < end - 1 && !READ_ONCE(*bucket))
-			bucket++;
-		for (struct iolat_item *item = READ_ONCE(*bucket); item && !error;
-		     item = item->next)
+	for_each_set_bit(bucket, epoch->used_buckets, iolat_epoch_buckets(epoch)) {
+		for (item = READ_ONCE(epoch->buckets[bucket]); item && !error; item = item->next)
 			error = visit(item, data);
-		cond_resched();
+		if (need_resched())
+			cond_resched();
 	}
-	for (unsigned int call = 0; call < IOLAT_CALLS && !error; call++) {
+	for (u32 call = 0; READ_ONCE(epoch->has_last_resort) && call < IOLAT_CALLS && !error;
+	     call++) {
 		struct iolat_row *row = READ_ONCE(epoch->last_resort[call]);
 
 		if (row)
@@ -78,6 +81,7 @@ static int release(struct iolat_item *item, void *unused)
 void iolat_epoch_empty(struct iolat_epoch *epoch)
 {
 	struct llist_node *chunk, *next;
+	unsigned long bucket;
 	int cpu;
 
 	iolat_epoch_visit(epoch, release, NULL);
@@ -85,7 +89,9 @@ void iolat_epoch_empty(struct iolat_epoch *epoch)
 	iolat_events_forget(epoch);
 	if (!atomic_long_xchg(&epoch->bytes, 0))
 		return;
-	memset(epoch->buckets, 0, iolat_epoch_buckets(epoch) * sizeof(*epoch->buckets));
+	for_each_set_bit(bucket, epoch->used_buckets, iolat_epoch_buckets(epoch))
+		epoch->buckets[bucket] = NULL;
+	bitmap_zero(epoch->used_buckets, iolat_epoch_buckets(epoch));
 	for_each_possible_cpu(cpu)
 		*per_cpu_ptr(epoch->arenas, cpu) = (struct iolat_arena){};
 	llist_for_each_safe(chunk, next, llist_del_all(&epoch->chunks))
@@ -202,6 +208,8 @@ struct iolat_item *iolat_intern(struct iolat_epoch *epoch, const struct iolat_ke
 	item->next = READ_ONCE(*bucket);
 	while (!try_cmpxchg(bucket, &item->next, item))
 		;
+	if (!item->next)
+		set_bit(bucket - epoch->buckets, epoch->used_buckets);
 	return item;
 }
 

@@ -67,8 +67,10 @@ struct iolat_epoch {
 	u32 serial;
 	u32 bucket_shift;
 	struct iolat_item **buckets;
+	unsigned long *used_buckets; /* so that a quiet interval costs a drain next to nothing */
 	struct iolat_arena __percpu *arenas;
 	struct iolat_row **last_resort; /* by call, under watch->rows_lock */
+	bool has_last_resort;
 	struct iolat_slowest *slowest;
 
 	struct llist_head chunks ____cacheline_aligned;

@@ -45,7 +45,7 @@ static bool widen(struct iolat_epoch *epoch, struct iolat_row *row, u64 ns, enum
 	return true;
 }
 
-static bool add_latency(struct iolat_epoch *epoch, struct iolat_row *row, u64 ns, u64 bytes,
+static bool add_latency(struct iolat_epoch *epoch, struct iolat_row *row, u64 ns,
 			enum iolat_need need)
 {
 	struct iolat_stats *stats = &row->stats;
@@ -53,11 +53,11 @@ static bool add_latency(struct iolat_epoch *epoch, struct iolat_row *row, u64 ns
 	if (!stats->latencies.count)
 		stats->latencies.min_ns = ns;
 	if (stats->window || stats->latencies.count >= IOLAT_FIRST_BUCKETS) {
-		return iolat_stats_add(stats, ns, bytes) ||
-		       (widen(epoch, row, ns, need) && iolat_stats_add(stats, ns, bytes));
+		return iolat_stats_add(stats, ns) ||
+		       (widen(epoch, row, ns, need) && iolat_stats_add(stats, ns));
 	}
 	row->first_buckets[stats->latencies.count] = iolat_bucket_of(ns);
-	iolat_latencies_add(&stats->latencies, ns, bytes);
+	iolat_latencies_add(&stats->latencies, ns);
 	return true;
 }
 
@@ -74,8 +74,9 @@ bool iolat_row_add(struct iolat_epoch *epoch, struct iolat_row *row,
 			return false;
 		row->extra = memset(extra, 0, sizeof(*extra));
 	}
-	if (!add_latency(epoch, row, measure->ns, measure->bytes, IOLAT_NEED_RESERVE))
+	if (!add_latency(epoch, row, measure->ns, IOLAT_NEED_RESERVE))
 		return false;
+	row->stats.latencies.bytes += measure->bytes;
 	if (!has_extra)
 		return true;
 	for (u32 wait = 0; measure->wait_ns && wait < IOLAT_WAITS; wait++)
@@ -132,6 +133,8 @@ static void count_in_last_resort(struct iolat_epoch *epoch, union iolat_what wha
 	row = epoch->last_resort[what.call] ?: new_last_resort(watch, what.call);
 	if (row && iolat_row_add(epoch, row, measure)) {
 		row->extra->errors += !!what.error;
+		if (!epoch->has_last_resort)
+			WRITE_ONCE(epoch->has_last_resort, true);
 		/* A reader of /proc takes no lock. */
 		smp_store_release(&epoch->last_resort[what.call], row);
 	} else {
@@ -142,6 +145,9 @@ static void count_in_last_resort(struct iolat_epoch *epoch, union iolat_what wha
 
 void iolat_rows_free_last_resort(struct iolat_epoch *epoch)
 {
+	if (!epoch->has_last_resort)
+		return;
+	epoch->has_last_resort = false;
 	for (u32 call = 0; call < IOLAT_CALLS; call++) {
 		struct iolat_row *row = epoch->last_resort[call];
 

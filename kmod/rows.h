@@ -62,12 +62,10 @@ struct iolat_measure {
 	u64 watched_bytes, depth;
 };
 
-static __always_inline void iolat_latencies_add(struct iolat_latencies *latencies, u64 ns,
-						u64 bytes)
+static __always_inline void iolat_latencies_add(struct iolat_latencies *latencies, u64 ns)
 {
 	latencies->count++;
 	latencies->total_ns += ns;
-	latencies->bytes += bytes;
 	if (unlikely(ns < latencies->min_ns))
 		latencies->min_ns = ns;
 	if (unlikely(ns > latencies->max_ns))
@@ -75,14 +73,14 @@ static __always_inline void iolat_latencies_add(struct iolat_latencies *latencie
 }
 
 /* Fails, and changes nothing, if @ns is outside the window. */
-static __always_inline bool iolat_stats_add(struct iolat_stats *stats, u64 ns, u64 bytes)
+static __always_inline bool iolat_stats_add(struct iolat_stats *stats, u64 ns)
 {
 	u32 slot = iolat_bucket_of(ns) - stats->first;
 
 	if (unlikely(slot >= stats->span))
 		return false;
 	stats->window->counts[slot]++;
-	iolat_latencies_add(&stats->latencies, ns, bytes);
+	iolat_latencies_add(&stats->latencies, ns);
 	return true;
 }
 

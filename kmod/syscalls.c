@@ -57,28 +57,28 @@ slow:
 	enter_slowly(thread, regs, number);
 }
 
-static noinline void leave_slowly(struct iolat_thread *first, struct pt_regs *regs, long result,
-				  u64 now)
+static noinline void leave_slowly(struct iolat_thread *first, u64 now, long result)
 {
 	struct iolat_thread *thread;
 
 	/* seccomp, ptrace and a child's first return all make exits with no entry. */
 	iolat_for_each_thread(thread, first) {
 		if (thread->call)
-			iolat_call_finish(thread, regs, result, now);
+			iolat_call_finish(thread, task_pt_regs(current), result, now);
 	}
 }
 
-static __always_inline bool try_count(struct iolat_thread *thread, struct iolat_row *row,
-				      long result, u64 now)
+static __always_inline bool try_count(struct iolat_thread *thread, struct iolat_row *row, u64 now,
+				      long result)
 {
 	const struct iolat_call *call = thread->call;
 	u64 ns = now - thread->since;
 
 	if (unlikely(row->key.what.word != call->plain_key || ns >= thread->slow_ns ||
 		     row->key.file != READ_ONCE(thread->file.item) ||
-		     !iolat_stats_add(&row->stats, ns, result & call->bytes_mask)))
+		     !iolat_stats_add(&row->stats, ns)))
 		return false;
+	row->stats.latencies.bytes += result & READ_ONCE(thread->call)->bytes_mask;
 	iolat_call_end(thread, now, ns);
 	WRITE_ONCE(thread->file.item, NULL);
 	return true;
@@ -91,19 +91,19 @@ static noinline notrace void leave_with_stack(struct iolat_thread *thread, struc
 
 	if (likely(!thread->call->exit_work && iolat_space_holds(thread)))
 		trail = iolat_trail_follow(thread, regs, NULL);
-	if (unlikely(!trail || !try_count(thread, trail->row, result, now)))
-		leave_slowly(thread, regs, result, now);
+	if (unlikely(!trail || !try_count(thread, trail->row, now, result)))
+		leave_slowly(thread, now, result);
 }
 
 static __always_inline void leave(struct iolat_thread *thread, struct pt_regs *regs, long result,
 				  u64 now)
 {
 	if (unlikely(thread->unusual || !thread->call || result < 0))
-		leave_slowly(thread, regs, result, now);
+		leave_slowly(thread, now, result);
 	else if (thread->has_stacks)
 		leave_with_stack(thread, regs, result, now);
-	else if (unlikely(!try_count(thread, *iolat_recent_row(thread, thread->call), result, now)))
-		leave_slowly(thread, regs, result, now);
+	else if (unlikely(!try_count(thread, *iolat_recent_row(thread, thread->call), now, result)))
+		leave_slowly(thread, now, result);
 }
 
 static noinline void enter_by_kernel_clock(struct iolat_thread *thread, struct pt_regs *regs,

@@ -68,7 +68,8 @@ struct iolat_thread {
 	u64 budget_ns[IOLAT_BUDGET_PARTS];
 	bool has_stacks;
 
-	/* Caches in one epoch. They hold until they are stale, or the space's generation moves on. */
+	/* Caches in one epoch. They hold until they are stale, or the space's generation moves on.
+	 */
 	u32 generation;
 	struct iolat_space *space;
 	struct iolat_trail **trails;
@@ -96,13 +97,13 @@ struct iolat_thread {
 	/* Other CPUs read these two for every lookup, so they have a cache line that rarely
 	 * changes. */
 	struct hlist_node by_task ____cacheline_aligned;
-	struct task_struct *task; /* NULL once it has exited. Under iolat_threads_lock. */
+	struct task_struct *task;  /* NULL once it has exited. Under iolat_threads_lock. */
 	struct iolat_thread *next; /* the same task in another watch */
 	struct iolat_watch *watch;
 	struct iolat_process *process;
 	struct list_head link;
 	u64 start, end;
-	bool held; /* see IOLAT_TARGET_HELD */
+	bool held;	    /* see IOLAT_TARGET_HELD */
 	bool kernel_worker; /* io_uring's: it never runs user code */
 
 	u64 off_since ____cacheline_aligned; /* 0 while on a CPU */

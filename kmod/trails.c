@@ -56,7 +56,9 @@ static struct iolat_trail *new_trail(struct iolat_thread *thread, const struct i
 	trail = iolat_epoch_alloc(thread->epoch, size, IOLAT_NEED_SPEED);
 	if (!trail)
 		return NULL;
-	*trail = (struct iolat_trail){ .end = trail->slots + slots, .row = &iolat_no_row, .count = count };
+	*trail = (struct iolat_trail){ .end = trail->slots + slots,
+				       .row = &iolat_no_row,
+				       .count = count };
 	for (u32 i = 0; i < slots; i++)
 		trail->slots[i] = reads[min(i, count - 1)];
 	thread->trail_count++;
