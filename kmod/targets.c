@@ -121,7 +121,7 @@ static int attach(const struct selector *selector, struct task_struct *task)
 	rcu_read_lock();
 	thread = !error && selector->held ? iolat_thread_in(selector->watch, task) : NULL;
 	if (thread)
-		WRITE_ONCE(thread->held, true);
+		iolat_thread_hold(thread);
 	rcu_read_unlock();
 	return error == -EEXIST || error == -ESRCH ? 0 : error;
 }

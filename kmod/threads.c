@@ -251,6 +251,20 @@ int iolat_thread_add(struct iolat_watch *watch, struct task_struct *task,
 	return error;
 }
 
+/* It is about to exec, so only the binaries that its walks come upon are worth a table. */
+void iolat_thread_hold(struct iolat_thread *thread)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&iolat_threads_lock, flags);
+	if (thread->task) {
+		thread->held = true;
+		thread->process->inspected = true;
+		thread->space->unread_end = 0;
+	}
+	raw_spin_unlock_irqrestore(&iolat_threads_lock, flags);
+}
+
 void iolat_thread_end(struct iolat_thread *thread)
 {
 	struct iolat_process *process = thread->process;

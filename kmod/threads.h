@@ -153,6 +153,8 @@ struct iolat_thread *iolat_thread_in(struct iolat_watch *watch, const struct tas
  */
 int iolat_thread_add(struct iolat_watch *watch, struct task_struct *task,
 		     struct iolat_thread *parent);
+/* For a stopped thread that IOLAT_TARGET_HELD names, under RCU. */
+void iolat_thread_hold(struct iolat_thread *thread);
 /* For the current task. A drain frees the thread later. */
 void iolat_thread_end(struct iolat_thread *thread);
 void iolat_threads_free_buried(struct iolat_watch *watch);

@@ -5,6 +5,8 @@ load helpers
 
 # agrees_with_strace RESET COMMAND...: RESET is a shell line that runs before each of the two runs.
 agrees_with_strace() {
+	# Until the kernel has entropy, getrandom fails.
+	head -c 1 /dev/random >/dev/null
 	eval "$1"
 	strace -f -c -U name,calls,errors -o strace.txt "${@:2}" >/dev/null
 	eval "$1"

@@ -16,8 +16,18 @@ common_setup() {
 	[[ ${IOLAT_KERNEL-} ]] || fail "guest tests run only in a guest; use scripts/test"
 	BACKGROUND_PIDS=()
 	load_module
+	[[ $(</proc/cmdline) != *' icount=yes'* ]] || pace_clock
 	mkdir -m 777 "/mnt/disk/$$"
 	cd "/mnt/disk/$$" || return
+}
+
+# An idle guest's instruction clock leaps to its next timer, which may be a time limit for a file
+# that the host is still reading. A timer every millisecond keeps the leaps short.
+pace_clock() {
+	mkfifo "$BATS_TEST_TMPDIR/silence"
+	# shellcheck disable=SC2016
+	background chrt --idle 0 bash -c 'while :; do read -rt 0.001; done <>"$0"' \
+		"$BATS_TEST_TMPDIR/silence"
 }
 
 common_teardown() {

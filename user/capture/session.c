@@ -263,9 +263,6 @@ static bool attach(struct session *session, GError **error)
 		return false;
 	/* After the fork, so that the command inherits the signal settings that this was given. */
 	listen_for_signals(session);
-	if (child && !(targets_add_pid(drain->device, child, IOLAT_TARGET_PREPARE, error) &&
-		       binaries_send_tables(drain->binaries, true, error)))
-		return false;
 	return targets_add(drain->device, session->request, 0, error) &&
 	       (!child || targets_add_pid(drain->device, child, IOLAT_TARGET_HELD, error));
 }
