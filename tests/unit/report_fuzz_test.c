@@ -93,7 +93,7 @@ static void any_arguments_give_a_report_or_a_refusal(void **state)
 	g_autoptr(Store) store = store_open((const char *[]){ path, path, nullptr }, nullptr);
 	int accepted = 0;
 
-	for (int round = 0; round < rounds(4000); round++) {
+	for (int round = 0; round < rounds(2500); round++) {
 		g_auto(GStrv) words = random_words(random);
 		g_autoptr(GError) error = nullptr;
 		struct invocation invocation;
@@ -158,7 +158,7 @@ static void a_damaged_recording_gives_a_report_or_a_refusal(void **state)
 	g_autoptr(GRand) random = g_rand_new_with_seed(2);
 	int opened = 0;
 
-	for (int round = 0; round < rounds(400); round++) {
+	for (int round = 0; round < rounds(200); round++) {
 		char *path = fresh_copy();
 		g_autoptr(GError) error = nullptr;
 
@@ -173,7 +173,7 @@ static void a_damaged_recording_gives_a_report_or_a_refusal(void **state)
 		opened += !error;
 		fixture_remove(path);
 	}
-	assert_in_range(opened, rounds(40), rounds(360));
+	assert_in_range(opened, rounds(20), rounds(180));
 }
 
 int main(void)

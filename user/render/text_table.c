@@ -4,7 +4,7 @@
 constexpr size_t MAX_COLUMNS = 32;
 constexpr size_t NARROWEST_CUT = 9;
 constexpr size_t RECOGNISABLE = 14;
-constexpr size_t SAMPLED_ROWS = 50;
+constexpr size_t SAMPLED_ROWS = 20;
 
 struct text_table {
 	enum text_column_kind kinds[MAX_COLUMNS];
@@ -125,42 +125,50 @@ static size_t excess(const struct text_table *table, size_t gap, size_t page_wid
 	return less(total, page_width + gap);
 }
 
-/* Cutting a whole cell is bad. One that is cut anyway only suffers once it is hard to recognise. */
-static size_t harm_of_narrowing(const struct text_table *table, size_t column)
+/* Each cut cell counts, more so near the top, and more once it is hard to recognise. */
+static double harm_at(const struct text_table *table, size_t column, size_t width)
 {
-	size_t width = table->widths[column], harm = 0;
+	double harm = 0;
 
-	for (size_t row = 0; row < MIN(row_count(table), SAMPLED_ROWS); row++) {
+	for (size_t row = 1; row < MIN(row_count(table), SAMPLED_ROWS); row++) {
 		size_t needed =
 			text_width(essence(cell_at(table, row, column), table->kinds[column]));
 
-		harm += needed == width || (needed > width && width <= RECOGNISABLE);
+		if (needed > width)
+			harm += (1 + 3.0 / (double)row) *
+				(double)(3 + less(MIN(needed, RECOGNISABLE), width));
 	}
 	return harm;
 }
 
+/* Takes the cut that does the least harm for each column that it gains, until the table fits. */
 static void narrow(struct text_table *table, size_t page_width)
 {
-	while (excess(table, 1, page_width)) {
-		size_t *best = nullptr, least = SIZE_MAX;
+	for (size_t missing; (missing = excess(table, 1, page_width));) {
+		size_t *best = nullptr, best_gain = 0;
+		double least = 0;
 
 		for (size_t column = 0; column < table->columns; column++) {
 			size_t *width = &table->widths[column];
+			size_t most = can_be_cut(table, column) ?
+					      MIN(missing, less(*width, NARROWEST_CUT)) :
+					      0;
+			double now = most ? harm_at(table, column, *width) : 0;
 
-			if (!can_be_cut(table, column) || *width <= NARROWEST_CUT)
-				continue;
+			for (size_t gain = most; gain; gain--) {
+				double harm = (harm_at(table, column, *width - gain) - now) /
+					      (double)gain;
 
-			size_t harm =
-				*width > 2 * RECOGNISABLE ? 0 : harm_of_narrowing(table, column);
-
-			if (!best || harm < least || (harm == least && *width > *best)) {
-				best = width;
-				least = harm;
+				if (!best || harm < least) {
+					best = width;
+					best_gain = gain;
+					least = harm;
+				}
 			}
 		}
 		if (!best)
 			return;
-		--*best;
+		*best -= best_gain;
 	}
 }
 
