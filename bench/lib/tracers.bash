@@ -61,7 +61,10 @@ start_spinning() {
 	SPINNER_PID=$!
 }
 
+# Sets SPUN to the instructions that it ran, which are no tracer's work.
 stop_spinning() {
+	# shellcheck disable=SC2034 # The programs suite reads it.
+	read -r SPUN _ <"/proc/$SPINNER_PID/schedstat"
 	kill "$SPINNER_PID"
 	wait "$SPINNER_PID" || true
 }
