@@ -61,6 +61,11 @@ load recordings
 	done
 }
 
+@test "a watch that never started leaves no recording" {
+	make_recording --seconds 0 nothing.iolat
+	[[ ! -e nothing.iolat ]]
+}
+
 @test "kill -9 loses at most the last interval" {
 	local delay
 	for delay in 0 0.01 0.02 0.04; do

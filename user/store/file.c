@@ -52,7 +52,7 @@ int file_create(const char *path, bool overwrite, bool *stream, GError **error)
 		      0600);
 
 	if (fd < 0 && errno == EEXIST && !overwrite) {
-		fail(error, "%s exists already; remove it, or choose another name with -o", path);
+		fail(error, "%s exists already; choose another name with -o, or add --force", path);
 	} else if (fd < 0) {
 		fail(error, "cannot create %s: %s; choose another place with -o", path,
 		     g_strerror(errno));

@@ -364,8 +364,8 @@ void recorder_free(struct recorder *recorder)
 	while ((statement = sqlite3_next_stmt(recorder->database, nullptr)))
 		sqlite3_finalize(statement);
 	sqlite3_close(recorder->database);
-	/* A file that never got as far as its first commit holds nothing. */
-	if (!recorder->stream && !lseek(recorder->fd, 0, SEEK_END))
+	/* A watch that never started leaves nothing in the way of the next try. */
+	if (!recorder->stream && !recorder->slices->len)
 		unlink(recorder->path);
 	close(recorder->fd);
 	g_array_unref(recorder->slices);
