@@ -3,9 +3,11 @@
 #include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/jhash.h>
+#include <linux/magic.h>
 #include <linux/slab.h>
 
 #include "binaries.h"
+#include "names.h"
 #include "watch.h"
 
 #define SLOTS (IOLAT_MAX_BINARIES + 1)
@@ -151,34 +153,46 @@ void iolat_binary_put(struct iolat_watch *watch, struct iolat_binary *binary)
 
 static struct iolat_binary_name *new_name(const char *path)
 {
-	static const char deleted[] = " (deleted)";
-	size_t length = strlen(path), suffix = sizeof(deleted) - 1;
-	struct iolat_binary_name *name;
+	size_t size = strlen(path) + 1;
+	struct iolat_binary_name *name = kmalloc(struct_size(name, path, size), GFP_KERNEL);
 
-	if (length > suffix && !strcmp(path + length - suffix, deleted))
-		length -= suffix;
-	name = kzalloc(struct_size(name, path, length + 1), GFP_KERNEL);
 	if (name) {
 		kref_init(&name->references);
-		memcpy(name->path, path, length);
+		memcpy(name->path, path, size);
 	}
 	return name;
 }
 
+/* Not d_path(): a killed tool ends its watch when it no longer has a root directory. */
 static struct iolat_binary_name *name_of(struct iolat_binary *binary)
 {
 	struct iolat_binary_name *name;
-	char *buffer, *path;
+	struct iolat_scratch *scratch;
+	const struct iolat_file *file;
 
 	if (binary->vdso)
 		return new_name("[vdso]");
-	buffer = kmalloc(PATH_MAX, GFP_KERNEL);
-	if (!buffer)
+	scratch = kvmalloc(sizeof(*scratch), GFP_KERNEL);
+	if (!scratch)
 		return NULL;
-	path = d_path(file_user_path(binary->file), buffer, PATH_MAX);
-	name = new_name(IS_ERR(path) ? "[unknown]" : path);
-	kfree(buffer);
+	file = iolat_name_file(current, binary->file, scratch).key.bytes;
+	name = new_name(file->name);
+	kvfree(scratch);
 	return name;
+}
+
+static struct file *open_again(struct file *mapped)
+{
+	const struct path *path = file_user_path(mapped);
+	/* FUSE keeps root out of a user's own mount, whose server could leave it waiting forever.
+	 */
+	int error = path->dentry->d_sb->s_magic == FUSE_SUPER_MAGIC ?
+			    path_permission(path, MAY_READ) :
+			    0;
+
+	/* Without O_NONBLOCK, a lease on the file would hold up the tool. */
+	return error ? ERR_PTR(error) :
+		       dentry_open(path, O_RDONLY | O_LARGEFILE | O_NONBLOCK, current_cred());
 }
 
 static int describe(struct iolat_binary *binary, struct iolat_binary_request *request)
@@ -224,9 +238,7 @@ int iolat_binary_hand_out(struct iolat_watch *watch, struct iolat_binary_request
 	raw_spin_unlock_irq(&binaries->lock);
 	*file = ERR_PTR(-ENOENT);
 	if (binary->file) {
-		/* Without O_NONBLOCK, a lease on the file would hold up the tool. */
-		*file = dentry_open(file_user_path(binary->file),
-				    O_RDONLY | O_LARGEFILE | O_NONBLOCK, current_cred());
+		*file = open_again(binary->file);
 		fput(binary->file);
 		binary->file = NULL;
 	}
