@@ -32,41 +32,49 @@ static u64 percentile(const struct iolat_line *line, u32 permille)
 				line->latencies.max_ns);
 }
 
-#define for_each_line(line, process, summary)               \
-	iolat_for_each_node(process, &(summary)->processes) \
-		iolat_for_each_node(line, &process->lines)
+static void show_line(struct seq_file *out, u32 watch, const struct iolat_summary_process *process,
+		      const struct iolat_line *line)
+{
+	seq_printf(out, "%u %d %s %llu %llu %llu %llu %llu %llu %llu %llu ", watch, process->pid,
+		   line->name, line->latencies.count, line->errors, line->latencies.total_ns,
+		   line->latencies.min_ns, percentile(line, 500), percentile(line, 990),
+		   line->latencies.max_ns, line->top ? line->top->stack_id : 0);
+	show_word(out, process->comm);
+	seq_putc(out, '\n');
+}
 
-static void show_summary(struct seq_file *out, u32 watch, struct iolat_summary *summary)
+static void show_buckets(struct seq_file *out, u32 watch,
+			 const struct iolat_summary_process *process, const struct iolat_line *line)
+{
+	for (u32 i = 0; i < line->bucket_count; i++)
+		seq_printf(out, "%u %d %s %llu %llu %llu\n", watch, process->pid, line->name,
+			   iolat_bucket_lowest(line->buckets[i].index),
+			   iolat_bucket_highest(line->buckets[i].index), line->buckets[i].count);
+}
+
+static void show_lines(struct seq_file *out, u32 watch, struct iolat_summary *summary,
+		       typeof(show_line) *show_one)
 {
 	struct iolat_summary_process *process;
 	struct iolat_line *line;
 
-	for_each_line(line, process, summary) {
-		if (!line->latencies.count)
-			continue;
-		seq_printf(out, "%u %d %s %llu %llu %llu %llu %llu %llu %llu %llu ", watch,
-			   process->pid, line->name, line->latencies.count, line->errors,
-			   line->latencies.total_ns, line->latencies.min_ns, percentile(line, 500),
-			   percentile(line, 990), line->latencies.max_ns,
-			   line->top ? line->top->stack_id : 0);
-		show_word(out, process->comm);
-		seq_putc(out, '\n');
+	iolat_for_each_node(process, &summary->processes) {
+		iolat_for_each_node(line, &process->lines) {
+			if (line->latencies.count)
+				show_one(out, watch, process, line);
+		}
+		cond_resched();
 	}
+}
+
+static void show_summary(struct seq_file *out, u32 watch, struct iolat_summary *summary)
+{
+	show_lines(out, watch, summary, show_line);
 }
 
 static void show_histograms(struct seq_file *out, u32 watch, struct iolat_summary *summary)
 {
-	struct iolat_summary_process *process;
-	struct iolat_line *line;
-
-	for_each_line(line, process, summary) {
-		for (u32 i = 0; i < line->bucket_count; i++)
-			seq_printf(out, "%u %d %s %llu %llu %llu\n", watch, process->pid,
-				   line->name, iolat_bucket_lowest(line->buckets[i].index),
-				   iolat_bucket_highest(line->buckets[i].index),
-				   line->buckets[i].count);
-		cond_resched();
-	}
+	show_lines(out, watch, summary, show_buckets);
 }
 
 static void show_stacks(struct seq_file *out, u32 watch, struct iolat_summary *summary)
@@ -160,9 +168,15 @@ static int open_file(struct inode *inode, struct file *file)
 	return single_open_size(file, show, pde_data(inode), likely_size());
 }
 
+/* A descriptor that is passed on or inherited gives no rights. */
+static ssize_t read_file(struct kiocb *request, struct iov_iter *to)
+{
+	return capable(CAP_SYS_ADMIN) ? seq_read_iter(request, to) : -EPERM;
+}
+
 static const struct proc_ops operations = {
 	.proc_open = open_file,
-	.proc_read_iter = seq_read_iter,
+	.proc_read_iter = read_file,
 	.proc_lseek = seq_lseek,
 	.proc_release = single_release,
 };
