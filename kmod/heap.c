@@ -59,6 +59,7 @@ void iolat_heap_free(struct iolat_watch *watch, void *block, size_t size)
 
 	if (!block)
 		return;
+	iolat_poison(block, size);
 	raw_spin_lock_irqsave(&heap->lock, flags);
 	push(&heap->free[bits_of(size) - IOLAT_HEAP_SMALLEST_BITS], block);
 	raw_spin_unlock_irqrestore(&heap->lock, flags);

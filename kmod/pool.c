@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/poison.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
@@ -79,6 +80,12 @@ int iolat_pool_top_up(struct iolat_pool *pool)
 	return iolat_pool_grow(pool, pool->size + min_t(size_t, pool->size, MOST_GROWTH));
 }
 
+void iolat_poison(void *memory, size_t size)
+{
+	if (IS_ENABLED(CONFIG_KASAN))
+		memset(memory, POISON_FREE, size);
+}
+
 void *iolat_pool_take(struct iolat_pool *pool, size_t share)
 {
 	struct iolat_chunk *chunk;
@@ -99,5 +106,6 @@ void *iolat_pool_take(struct iolat_pool *pool, size_t share)
 
 void iolat_pool_give(struct iolat_pool *pool, struct iolat_chunk *chunk)
 {
+	iolat_poison(chunk, pool->chunk_size);
 	push(pool, chunk, &pool->used, -pool->chunk_size);
 }

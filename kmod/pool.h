@@ -32,6 +32,9 @@ int iolat_pool_top_up(struct iolat_pool *pool);
 void *iolat_pool_take(struct iolat_pool *pool, size_t share);
 void iolat_pool_give(struct iolat_pool *pool, struct iolat_chunk *chunk);
 
+/* KASAN cannot see inside a pool, so on its kernels freed memory is filled with bad pointers. */
+void iolat_poison(void *memory, size_t size);
+
 static inline bool iolat_pool_is_low(const struct iolat_pool *pool)
 {
 	size_t size = READ_ONCE(pool->size);
