@@ -222,6 +222,8 @@ struct iolat_status {
 #define IOLAT_IOC_READ _IOWR(IOLAT_IOC_MAGIC, 7, struct iolat_read)
 #define IOLAT_IOC_RELEASE _IO(IOLAT_IOC_MAGIC, 8)
 #define IOLAT_IOC_CGROUP_PATH _IOWR(IOLAT_IOC_MAGIC, 9, struct iolat_cgroup_path)
+/* Wants the table of the binary that the caller maps at this address. ENOENT: none, or no code. */
+#define IOLAT_IOC_WANT _IOW(IOLAT_IOC_MAGIC, 13, __u64)
 /* These three need no watch of the caller's own. */
 #define IOLAT_IOC_LIST _IOWR(IOLAT_IOC_MAGIC, 10, struct iolat_status)
 #define IOLAT_IOC_STOP _IOW(IOLAT_IOC_MAGIC, 11, __u32) /* by ID; ENOENT: it is not running */

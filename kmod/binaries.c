@@ -245,6 +245,23 @@ int iolat_binary_hand_out(struct iolat_watch *watch, struct iolat_binary_request
 	return 0;
 }
 
+int iolat_binary_want(struct iolat_watch *watch, u64 address)
+{
+	struct iolat_binary *binary = NULL;
+	struct vm_area_struct *vma;
+
+	if (mmap_read_lock_killable(current->mm))
+		return -EINTR;
+	vma = vma_lookup(current->mm, address);
+	if (vma && (vma->vm_flags & VM_EXEC))
+		binary = iolat_binary_of(watch, vma, task_tgid_nr_ns(current, watch->pid_ns));
+	mmap_read_unlock(current->mm);
+	if (IS_ERR_OR_NULL(binary))
+		return PTR_ERR(binary) ?: -ENOENT;
+	iolat_binary_put(watch, binary);
+	return 0;
+}
+
 static struct iolat_binary *by_id(struct iolat_watch *watch, u32 id)
 {
 	return id < SLOTS ? READ_ONCE(watch->binaries->by_id[id]) : NULL;

@@ -48,6 +48,7 @@ void iolat_binary_put(struct iolat_watch *watch, struct iolat_binary *binary);
 /* The rest need the watch's mutex. */
 int iolat_binary_hand_out(struct iolat_watch *watch, struct iolat_binary_request *request,
 			  struct file **file);
+int iolat_binary_want(struct iolat_watch *watch, u64 address);
 int iolat_binary_set_table(struct iolat_watch *watch, const struct iolat_table_upload *upload);
 size_t iolat_binaries_table_bytes(struct iolat_watch *watch);
 

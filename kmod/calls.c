@@ -157,9 +157,6 @@ void iolat_call_begin(struct iolat_thread *thread, const struct iolat_call *call
 	if (thread->restarting)
 		settle_restart(thread, true);
 	clear_call(thread);
-	/* Its walk may have to wait for the C library's table, and then cannot ask for more. */
-	if (thread->held && thread->has_stacks)
-		iolat_space_ask(thread->space, current->mm->start_code);
 	if (call->entry_work)
 		prepare(thread, call, regs);
 	now = iolat_now();

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/sched/signal.h>
+
 #include "stacks.h"
 #include "user_memory.h"
 
@@ -12,9 +14,13 @@
 /* For a stack whose end is unknown, such as a coroutine's. */
 #define BLIND_COPY SZ_32K
 
+/* A signal handler's own stack. The stack that it interrupted is copied after this distance. */
+#define LONGEST_SIDE_COPY SZ_64K
+
 struct bounds {
 	const struct iolat_ranges *ranges;
 	u64 start, end;
+	u64 home_start, home_end; /* the interrupted stack, or zero */
 	u64 lowest_code, highest_code;
 };
 
@@ -22,13 +28,42 @@ struct bounds {
 static u64 stack_end(u64 sp)
 {
 	u64 main = current->mm->start_stack, local = iolat_arch_thread_pointer();
-	u64 end = sp + BLIND_COPY;
 
 	if (main - sp < LARGEST_STACK)
-		end = main + sizeof(u64);
-	else if (local - sp < LARGEST_STACK)
-		end = local;
-	return min(end, sp + LONGEST_COPY - RED_ZONE);
+		return main + sizeof(u64);
+	return local - sp < LARGEST_STACK ? local : 0;
+}
+
+/* The signal frame has the interrupted stack pointer, so the lowest such value is no higher. */
+static void find_home(struct bounds *bounds, u64 step)
+{
+	u64 end = thread_group_leader(current) ? current->mm->start_stack + sizeof(u64) :
+						 iolat_arch_thread_pointer();
+	u64 lowest = end, value;
+
+	for (u64 address = bounds->start; address < bounds->end; address += step) {
+		if (!iolat_peek(address, &value))
+			continue;
+		value = round_down(step == sizeof(u32) ? (u32)value : value, step);
+		if (value < lowest && end - value < LONGEST_COPY - LONGEST_SIDE_COPY - RED_ZONE)
+			lowest = value;
+	}
+	if (lowest < end && lowest >= PAGE_SIZE) {
+		bounds->home_start = lowest - RED_ZONE;
+		bounds->home_end = end;
+	}
+}
+
+static void set_bounds(struct bounds *bounds, u64 sp, u64 step)
+{
+	bounds->start = round_down(sp, step) - RED_ZONE;
+	if (!on_sig_stack(sp)) {
+		bounds->end = min(stack_end(sp) ?: sp + BLIND_COPY, bounds->start + LONGEST_COPY);
+		return;
+	}
+	bounds->end = min_t(u64, current->sas_ss_sp + current->sas_ss_size,
+			    bounds->start + LONGEST_SIDE_COPY);
+	find_home(bounds, step);
 }
 
 /* The value if a walk could use it, or else 0. */
@@ -36,34 +71,32 @@ static __always_inline u64 useful(const struct bounds *bounds, u64 value)
 {
 	u64 code = iolat_arch_code_address(value);
 
-	if (value >= bounds->start && value <= bounds->end)
+	if ((value >= bounds->start && value <= bounds->end) ||
+	    (value >= bounds->home_start && value <= bounds->home_end))
 		return value;
 	if (code <= bounds->lowest_code || code > bounds->highest_code)
 		return 0;
 	return iolat_range_of(bounds->ranges, code - 1) ? code : 0;
 }
 
-static u32 copy_words(const struct bounds *bounds, bool is_32bit, u64 *words, u32 room)
+/* @origin is the address that would be at distance 0. */
+static void copy_words(struct iolat_stack_copy *copy, const struct bounds *bounds, u64 start,
+		       u64 end, u64 origin)
 {
-	u64 step = is_32bit ? sizeof(u32) : sizeof(u64), value;
-	u32 count = 0;
+	u32 room = IOLAT_COPY_WORDS - sizeof(*copy) / sizeof(u64);
+	u64 step = copy->is_32bit ? sizeof(u32) : sizeof(u64), value;
 
-	for (u64 address = bounds->start; address < bounds->end && count < room; address += step) {
+	for (u64 address = start; address < end && copy->count < room; address += step) {
 		/* A large buffer that was never touched leaves a hole in the middle of a stack. */
 		if (!iolat_peek(address, &value)) {
 			address = PAGE_ALIGN(address + 1) - step;
 			continue;
 		}
-		value = useful(bounds, is_32bit ? (u32)value : value);
+		value = useful(bounds, copy->is_32bit ? (u32)value : value);
 		if (value && !(value >> VALUE_BITS))
-			words[count++] = (address - bounds->start) / UNIT << VALUE_BITS | value;
+			copy->words[copy->count++] =
+				(address - origin) / UNIT << VALUE_BITS | value;
 	}
-	return count;
-}
-
-static u64 start_of(const struct iolat_stack_copy *copy)
-{
-	return round_down(copy->sp, copy->is_32bit ? sizeof(u32) : sizeof(u64)) - RED_ZONE;
 }
 
 struct iolat_key iolat_copy_make(struct iolat_thread *thread, struct pt_regs *regs, u64 ip,
@@ -78,10 +111,11 @@ struct iolat_key iolat_copy_make(struct iolat_thread *thread, struct pt_regs *re
 	copy->ip = ip;
 	copy->sp = user_stack_pointer(regs);
 	copy->is_32bit = iolat_arch_is_32bit(regs);
-	if (copy->sp >= PAGE_SIZE && copy->sp < TASK_SIZE_MAX) {
-		bounds.start = start_of(copy);
-		bounds.end = stack_end(copy->sp);
-	}
+	if (copy->sp >= PAGE_SIZE && copy->sp < TASK_SIZE_MAX)
+		set_bounds(&bounds, copy->sp, copy->is_32bit ? sizeof(u32) : sizeof(u64));
+	copy->start = bounds.start;
+	copy->home_start = bounds.home_start;
+	copy->home_end = bounds.home_end;
 	if (ranges && ranges->count) {
 		bounds.lowest_code = ranges->ranges[0].start;
 		bounds.highest_code = ranges->ranges[ranges->count - 1].end;
@@ -93,8 +127,10 @@ struct iolat_key iolat_copy_make(struct iolat_thread *thread, struct pt_regs *re
 
 		copy->registers[number] = useful(&bounds, value) ?: !!value;
 	}
-	copy->count = copy_words(&bounds, copy->is_32bit, copy->words,
-				 IOLAT_COPY_WORDS - sizeof(*copy) / sizeof(u64));
+	copy->count = 0;
+	copy_words(copy, &bounds, bounds.start, bounds.end, bounds.start);
+	copy_words(copy, &bounds, bounds.home_start, bounds.home_end,
+		   bounds.home_start - LONGEST_SIDE_COPY);
 	return (struct iolat_key){
 		.bytes = copy,
 		.size = struct_size(copy, words, copy->count),
@@ -104,9 +140,13 @@ struct iolat_key iolat_copy_make(struct iolat_thread *thread, struct pt_regs *re
 
 u64 iolat_copy_read(const struct iolat_stack_copy *copy, u64 address)
 {
-	u64 distance = address - start_of(copy);
-	u32 low = 0, high = distance % UNIT ? 0 : copy->count;
+	u32 low = 0, high = address % UNIT ? 0 : copy->count;
+	u64 distance = address - copy->start;
 
+	if (address >= copy->home_start && address < copy->home_end)
+		distance = address - copy->home_start + LONGEST_SIDE_COPY;
+	else if (copy->home_start && distance >= LONGEST_SIDE_COPY)
+		return 0;
 	while (low < high) {
 		u32 middle = (low + high) / 2;
 		u64 found = (copy->words[middle] >> VALUE_BITS) * UNIT;

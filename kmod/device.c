@@ -26,6 +26,7 @@ union argument {
 	struct iolat_read read;
 	struct iolat_status status;
 	u32 number;
+	u64 address;
 };
 
 static int create(struct file *file, struct iolat_create *request)
@@ -136,6 +137,8 @@ static int serve_watch(struct iolat_watch *watch, unsigned int command, union ar
 		return next_binary(watch, &argument->binary);
 	case IOLAT_IOC_TABLE:
 		return iolat_binary_set_table(watch, &argument->table);
+	case IOLAT_IOC_WANT:
+		return iolat_binary_want(watch, argument->address);
 	case IOLAT_IOC_NEWS:
 		argument->number = iolat_watch_take_news(watch);
 		return 0;

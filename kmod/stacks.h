@@ -14,6 +14,8 @@ struct iolat_stack_copy {
 	struct iolat_ranges *ranges;
 	u64 process;
 	u64 ip, sp;
+	u64 start;
+	u64 home_start, home_end; /* the stack that a signal left, or zero */
 	u32 is_32bit, count;
 	u64 registers[IOLAT_ARCH_REGISTERS];
 	/* By rising address: the distance from the copy's start in 4-byte units, above the value.

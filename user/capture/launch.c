@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/launch.h"
 
+#include <fcntl.h>
 #include <grp.h>
+#include <link.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "capture/module.h"
 
 /* As a shell has them. */
 constexpr int CANNOT_RUN = 126;
@@ -61,6 +66,27 @@ struct launch *launch_new(char **command, const char *user, GError **error)
 		return launch;
 	launch_free(launch);
 	return nullptr;
+}
+
+/* A failure only means that the table is made later. */
+static void want_table(int device, uintptr_t address)
+{
+	ioctl(device, IOLAT_IOC_WANT, &(uint64_t){ address });
+}
+
+void launch_want_tables(const struct launch *launch, int device)
+{
+	auto_close int fd = open(launch->program, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	void *program = mmap(nullptr, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+
+	/* This program and its C library make the execve, and most programs use the same loader. */
+	want_table(device, (uintptr_t)launch_hold);
+	want_table(device, (uintptr_t)execve);
+	want_table(device, _r_debug.r_brk);
+	if (program != MAP_FAILED) {
+		want_table(device, (uintptr_t)program);
+		munmap(program, 1);
+	}
 }
 
 [[noreturn]] static void run_child(const struct launch *launch, int device)

@@ -11,6 +11,9 @@ struct launch;
 /* Finds the program, and @user if that is not null. */
 [[nodiscard]] struct launch *launch_new(char **command, const char *user, GError **error);
 
+/* Makes the module want the tables that the command's first calls will need. */
+void launch_want_tables(const struct launch *launch, int device);
+
 /* Starts a process that stops itself just before it runs the command. It closes @device. */
 [[nodiscard]] pid_t launch_hold(struct launch *launch, int device, GError **error);
 void launch_release(struct launch *launch);

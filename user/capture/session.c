@@ -105,8 +105,11 @@ static bool prepare(struct session *session, GError **error)
 		return false;
 	drain->channel = channel_new(error);
 	drain->binaries = drain->channel ? binaries_new(drain->device, error) : nullptr;
-	return drain->binaries && create_watch(session, error) &&
-	       targets_add(drain->device, request, IOLAT_TARGET_PREPARE, error) &&
+	if (!drain->binaries || !create_watch(session, error))
+		return false;
+	if (session->launch && request->stacks)
+		launch_want_tables(session->launch, drain->device);
+	return targets_add(drain->device, request, IOLAT_TARGET_PREPARE, error) &&
 	       binaries_send_tables(drain->binaries, true, error);
 }
 
