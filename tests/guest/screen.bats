@@ -5,55 +5,56 @@
 load helpers
 load ../host/terminal
 
-SCREEN_PATIENCE=120
+export SCREEN_PATIENCE=90
 
 teardown() {
 	close_terminal
 	common_teardown
 }
 
-# A shell that makes one write for each line that the test sends it. Sets WRITER.
-start_writer() {
+# A shell that runs each line that the test sends it. Sets SHELL_PID.
+start_shell() {
 	mkfifo orders
-	exec 7<>orders
-	background dash -c 'exec <orders >written; while read -r line; do echo "$line"; done' 7>&-
-	WRITER=$!
+	# shellcheck disable=SC2016
+	background dash -c 'exec 5<>orders >written; while read -r line <&5; do $line; done'
+	SHELL_PID=$!
 	wait_until test -e written
 }
 
-order_writes() {
-	seq "$1" >&7
+# order TIMES COMMAND
+order() {
+	local time
+	for ((time = 0; time < $1; time++)); do echo "$2"; done >orders
 }
 
 @test "the screen follows a watch, keeps its selection, and q ends in the report" {
-	start_writer
-	open_terminal 120 30 "iolatctl watch $WRITER --by syscall,file --sort count"
+	start_shell
+	open_terminal 120 30 "iolatctl watch $SHELL_PID -e write,chdir --by syscall --sort count"
 	shows ' live ' 'q stop'
-	order_writes 5
-	shows '^write +.*/written .* 5 '
-	press Home Down Enter
-	shows '^syscall +write' ' 5 calls, 0 failed'
-	order_writes 3
+	order 5 echo
+	order 2 'cd /'
+	row_is 1 '^write .* 5 '
+	row_is 2 '^chdir .* 2 '
+	press Down Enter
+	shows '^syscall +chdir' ' 2 calls, 0 failed'
+	order 6 'cd /'
 	shows ' 8 calls, 0 failed'
-	press q q
-	shows '^status 0$' ' 8 .* write .*written'
+	press q
+	shows ' 1/2$'
+	press q
+	shows '^status 0$' ' 8 .* chdir'
 }
 
-@test "Ctrl+C, or the end of the target, closes the screen and leaves the report" {
-	start_writer
-	open_terminal 120 30 "iolatctl watch $WRITER -o first.json; iolatctl watch $WRITER --by syscall"
+@test "Ctrl+C closes the screen and leaves the report" {
+	start_shell
+	open_terminal 120 30 "iolatctl watch $SHELL_PID -o report.json"
 	shows ' live '
-	order_writes 4
-	shows ' write '
+	order 4 echo
+	shows ' write .* 4 '
 	press C-c
-	wait_until test -s first.json
-	REPORT=first.json assert_json '[.rows[] | select(.syscall == "write").count] | add == 4'
-	hides ' write '
-	shows ' live '
-	order_writes 2
-	exec 7>&-
-	shows '^status 0$' ' 2 .* write'
+	shows '^status 0$'
 	hides 'q stop'
+	assert_json '[.rows[] | select(.syscall == "write").count] | add == 4'
 }
 
 @test "a COMMAND keeps the terminal" {
@@ -64,12 +65,13 @@ order_writes() {
 }
 
 @test "a terminal that stops reading does not hold the watch up" {
-	start_writer
-	open_terminal 120 30 "iolatctl watch $WRITER --interval 100ms -o report.json"
+	start_shell
+	open_terminal 120 30 "iolatctl watch $SHELL_PID --interval 200ms -o report.json"
 	shows ' live '
 	press C-s
-	order_writes 6
-	exec 7>&-
+	order 6 echo
+	sleep 1
+	order 1 exit
 	watch_has_ended() { ! iolatctl status | grep -qw running; }
 	wait_until watch_has_ended
 	shows ' live '

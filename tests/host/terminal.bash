@@ -27,7 +27,7 @@ screen_passes() {
 			printf 'the screen fails: %s\n%s\n' "$*" "$SCREEN" >&2
 			return 1
 		fi
-		sleep 0.05
+		sleep 0.1
 	done
 }
 
