@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* iolatctl browse: explores recordings on the interactive screen. */
-#include <glib-unix.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 #include "cli/command.h"
@@ -10,12 +10,6 @@
 static void quit(void *loop)
 {
 	g_main_loop_quit(loop);
-}
-
-static gboolean on_signal(void *loop)
-{
-	quit(loop);
-	return G_SOURCE_CONTINUE;
 }
 
 static int browse(const struct invocation *invocation, GError **error)
@@ -32,10 +26,6 @@ static int browse(const struct invocation *invocation, GError **error)
 			     "browse needs a terminal; 'iolatctl report' prints the same figures");
 
 	g_autoptr(GMainLoop) loop = g_main_loop_new(nullptr, false);
-
-	g_unix_signal_add(SIGINT, on_signal, loop);
-	g_unix_signal_add(SIGTERM, on_signal, loop);
-
 	struct screen *screen = screen_new(store, &invocation->view, false, quit, loop, error);
 
 	if (!screen)

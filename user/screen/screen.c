@@ -28,7 +28,7 @@ struct screen {
 	GThread *writer;
 	bool resized, redraw_wanted, closed;
 
-	unsigned int key_source, resize_source, reload_source;
+	unsigned int key_source, reload_source;
 	int64_t rest_until_us;
 };
 
@@ -54,6 +54,13 @@ static gboolean on_keys(int fd, GIOCondition condition, void *data)
 		redraw(screen);
 	else
 		close_screen(screen);
+	return G_SOURCE_CONTINUE;
+}
+
+/* Held until the terminal is given back, so that a second Ctrl+C cannot leave it in disorder. */
+static gboolean on_signal(void *screen)
+{
+	close_screen(screen);
 	return G_SOURCE_CONTINUE;
 }
 
@@ -137,6 +144,12 @@ void screen_refresh(struct screen *screen)
 			MAX(rest_ms, screen->writer ? WAIT_FOR_WRITER_MS : 0), on_reload, screen);
 }
 
+static void remove_sources(struct screen *screen)
+{
+	while (g_source_remove_by_user_data(screen))
+		continue;
+}
+
 bool screen_is_possible(void)
 {
 	const char *type = g_getenv("TERM");
@@ -154,14 +167,16 @@ struct screen *screen_new(struct store *store, const struct view *view, bool liv
 	/* Like the reports, the screen is in UTF-8 even where no locale is set up. */
 	if (!g_str_equal(nl_langinfo(CODESET), "UTF-8"))
 		setlocale(LC_CTYPE, "C.UTF-8");
-	/* Before ncurses starts, which takes the signal only if nobody has. */
-	screen->resize_source = g_unix_signal_add(SIGWINCH, on_resize, screen);
+	/* Before ncurses starts, which takes these signals only if nobody has. */
+	g_unix_signal_add(SIGWINCH, on_resize, screen);
+	g_unix_signal_add(SIGINT, on_signal, screen);
+	g_unix_signal_add(SIGTERM, on_signal, screen);
 	screen->terminal = newterm(nullptr, stdout, stdin);
 	/* Servers often lack the entry of a new terminal, and all of those speak xterm. */
 	if (!screen->terminal)
 		screen->terminal = newterm("xterm", stdout, stdin);
 	if (!screen->terminal) {
-		g_source_remove(screen->resize_source);
+		remove_sources(screen);
 		g_free(screen);
 		fail(error, "this terminal is unknown; install ncurses-base, or set TERM");
 		return nullptr;
@@ -189,8 +204,7 @@ void screen_free(struct screen *screen)
 	if (!screen)
 		return;
 	g_clear_pointer(&screen->writer, g_thread_join);
-	while (g_source_remove_by_user_data(screen))
-		;
+	remove_sources(screen);
 	browser_clear(&screen->browser);
 	endwin();
 	delscreen(screen->terminal);

@@ -12,8 +12,8 @@ bool screen_is_possible(void);
 
 /*
  * Takes over the terminal. @store and @view must outlive the screen. @live says that the store
- * grows. @on_quit is called when the user leaves by a key or the terminal goes away. Ctrl+C stays
- * a signal, which the caller handles.
+ * grows. @on_quit is called when the user leaves, on SIGINT and SIGTERM, and if the
+ * terminal goes away.
  */
 [[nodiscard]] struct screen *screen_new(struct store *store, const struct view *view, bool live,
 					void (*on_quit)(void *data), void *data, GError **error);
