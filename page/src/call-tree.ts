@@ -4,7 +4,7 @@
 
 import { header, sheets, strings, sum } from "./data.ts";
 import { count } from "./format.ts";
-import { Group, partition } from "./group.ts";
+import { Group, WAIT_WORDS, partition } from "./group.ts";
 import { FRAME, framesOf, functionOf } from "./names.ts";
 import { selected } from "./state.ts";
 
@@ -54,7 +54,7 @@ function labelsOf(stack: number): Label[] {
 }
 
 const NO_STACK = [label("[no stack]", "runtime")];
-const WAITS = header.waits.map((words) => label(`[wait: ${words}]`, "waiting"));
+const WAITS = WAIT_WORDS.map((words) => label(`[wait: ${words}]`, "waiting"));
 
 function userLabels(stack: number): Label[] {
 	return stack ? labelsOf(stack) : NO_STACK;

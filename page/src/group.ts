@@ -55,6 +55,16 @@ export const DIMENSIONS = {
 	},
 } satisfies Record<string, Dimension>;
 
+/** The first kind of wait, whose usual words, "a CPU", would read as their opposite in a list. */
+const RUN_QUEUE = 0;
+export const WAIT_WORDS = header.waits.with(RUN_QUEUE, "run queue");
+
+/** The part of a row of calls that waited for a CPU, which the verdict counts apart. */
+export function queuedNs(row: number): number {
+	const first = waitStarts[row];
+	return calls.waits[row] > 0 && callWaits.wait[first] === RUN_QUEUE ? callWaits.ns[first] : 0;
+}
+
 export interface Cause {
 	words: string;
 	ns: number;
@@ -62,7 +72,7 @@ export interface Cause {
 
 /** Time on a CPU is what the waits leave of the total. Largest first. */
 export function causesOf(total: number, waits: number[]): Cause[] {
-	const causes = waits.map((ns, wait) => ({ words: header.waits[wait], ns }));
+	const causes = waits.map((ns, wait) => ({ words: WAIT_WORDS[wait], ns }));
 	causes.push({ words: "on CPU", ns: waits.reduce((left, ns) => left - ns, total) });
 	return causes.filter(({ ns }) => ns > 0).sort((a, b) => b.ns - a.ns);
 }

@@ -30,10 +30,10 @@ export function placeOf(frame: number): string {
 	return baseName(sourceOf(frame) || strings[frames.module[frame]]);
 }
 
-/** A caller with no symbol comes with its nearest named ancestor. */
+/** A caller with no symbol comes after its nearest named ancestor. */
 export function callerOf(stack: number): string {
 	const ancestor = stacks.ancestor[stack];
-	return functionOf(stacks.caller[stack]) + (ancestor ? ` < ${functionOf(ancestor)}` : "");
+	return (ancestor ? `${functionOf(ancestor)} > ` : "") + functionOf(stacks.caller[stack]);
 }
 
 export function onHost(host: number, name: string): string {

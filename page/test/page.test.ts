@@ -24,6 +24,7 @@ interface Report {
 	devices: (Figures<"count" | "bytes" | "max_ns"> & Record<"device" | "operation", string>)[];
 	top_down: (Figures<"depth" | "total_ns"> & { name: string })[];
 	hints: { text: string }[];
+	verdict_figures: Figures<"runqueue_ns">;
 }
 
 const folder = mkdtempSync(`${tmpdir()}/iolat-page-`);
@@ -175,6 +176,8 @@ async function drag(page: Page, from: [number, number], to: [number, number]): P
 pageTest("every view has the JSON's figures, in every grouping", ["shop.rec"], async (page) => {
 	const verdict = await page.locator("#verdict").innerText();
 	assert.match(verdict, /^I\/O-bound.* flush/);
+	const queued = duration(json().verdict_figures.runqueue_ns);
+	assert.ok(verdict.includes(`waiting for a CPU ${queued}`), verdict);
 	assert.ok(json().hints.every(({ text }) => verdict.includes(text)));
 	await assertCalls(page);
 	await assertOtherViews(page);

@@ -53,7 +53,7 @@ json() {
 	local row=0 function count
 	browse 200 50 shop.rec
 	while read -r function count; do
-		row_is $((++row)) "^${function/+/.} "
+		row_is $((++row)) "(^|> )${function/+/.} "
 		tr -d , <<<"$SCREEN" | line_matches $((row + 4)) "s +$count "
 	done < <(json '.rows[:6][] | "\(.function) \(.count)"' --by function,syscall,source,module)
 	((row == 6))

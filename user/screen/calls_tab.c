@@ -73,7 +73,7 @@ static const char *mostly(const void *row, size_t unused, GString *scratch)
 	const struct group *group = row;
 	struct cause cause = cause_of(group->latencies.total_ns, group->wait_ns);
 
-	g_string_printf(scratch, "%s %.0f%%", cause.words,
+	g_string_printf(scratch, "%s %.0f%%", cause_words(cause),
 			percent(cause.ns, group->latencies.total_ns));
 	return scratch->str;
 }

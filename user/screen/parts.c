@@ -15,9 +15,14 @@ const char *caller_name(const struct stack *stack, GString *scratch)
 		return nullptr;
 	if (!stack->named_ancestor)
 		return stack->caller->function;
-	g_string_printf(scratch, "%s < %s", stack->caller->function,
-			stack->named_ancestor->function);
+	g_string_printf(scratch, "%s > %s", stack->named_ancestor->function,
+			stack->caller->function);
 	return scratch->str;
+}
+
+const char *cause_words(struct cause cause)
+{
+	return cause.wait == IOLAT_WAIT_CPU ? "run queue" : cause.words;
 }
 
 const char *call_name(const char *syscall, const char *request, GString *scratch)
@@ -116,7 +121,7 @@ void part_causes(struct passage *out, uint64_t total_ns, const uint64_t wait_ns[
 	if (total_ns)
 		passage_heading(out, "Where the time went");
 	for (struct cause cause; left_ns && (cause = cause_of(left_ns, left)).ns;) {
-		part_share(out, cause.words, cause.ns, total_ns);
+		part_share(out, cause_words(cause), cause.ns, total_ns);
 		left_ns = less(left_ns, cause.ns);
 		if (cause.wait < IOLAT_WAITS)
 			left[cause.wait] = 0;

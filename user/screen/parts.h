@@ -22,7 +22,9 @@ void part_slowest(struct passage *out, struct query *query);
 void part_source(struct passage *out, struct query *query, const struct frame *frame);
 void part_titled_stack(struct passage *out, const char *title, const struct stack *stack);
 
-/* The caller, with its nearest named ancestor if it has no symbol. It may be built in @scratch. */
+/* The caller, after its nearest named ancestor if it has no symbol. It may be built in @scratch. */
 const char *caller_name(const struct stack *stack, GString *scratch);
+/* Words that stand alone, where "a CPU" would read as its opposite. */
+const char *cause_words(struct cause cause);
 /* "ioctl TCGETS" and the like. It may be built in @scratch. */
 const char *call_name(const char *syscall, const char *request, GString *scratch);

@@ -26,7 +26,7 @@ static const char *mostly(const void *row, size_t unused, GString *scratch)
 
 	if (slow->in_progress)
 		return "in progress";
-	return cause.wait == IOLAT_WAIT_CPU ? "run queue" : cause.words;
+	return cause_words(cause);
 }
 
 static const struct table_column columns[] = {

@@ -99,6 +99,12 @@ static void fit(struct table *table)
 		name_width--;
 }
 
+/* A path's last part and a source's line say the most, but a library's version says the least. */
+static bool keeps_its_end(const struct table_column *column, const char *text)
+{
+	return column->look == LOOK_PATH || (column->look == LOOK_BASE_NAME && strchr(text, ':'));
+}
+
 /* With no @row, the titles. */
 static void draw_line(struct table *table, const void *row, enum style style)
 {
@@ -115,7 +121,7 @@ static void draw_line(struct table *table, const void *row, enum style style)
 					     g_strconcat(column->title, arrow, nullptr);
 		g_autofree char *cell =
 			canvas_cell(*raw ? raw : "-", table->widths[i],
-				    row && column->look != LOOK_NAME ? CUT_START : CUT_END, !name);
+				    row && keeps_its_end(column, raw) ? CUT_START : CUT_END, !name);
 
 		canvas_write(!row && sorted ? STYLE_HEADING : style, cell);
 		canvas_write(style, " ");

@@ -4,9 +4,19 @@
 import { header, rowsOf, sheets, strings, sum } from "../data.ts";
 import { button, div, section, stackedBar, swatch } from "../dom.ts";
 import { count, duration, percent, size } from "../format.ts";
+import { queuedNs } from "../group.ts";
 import { onHost, threadName } from "../names.ts";
 import { colour } from "../palette.ts";
-import { WHOLE, follow, overlaps, selected, state, threadIsChosen, update } from "../state.ts";
+import {
+	WAIT_CLASS,
+	WHOLE,
+	follow,
+	overlaps,
+	selected,
+	state,
+	threadIsChosen,
+	update,
+} from "../state.ts";
 import { type Column, Table, figure, name } from "./table.ts";
 
 const { calls, spans, threads, devices, traffic } = sheets;
@@ -48,12 +58,17 @@ export function selectedSpans(range = state.range && selected.range): number[] {
 export function timeByKind(): { label: string; ns: number; colour: string }[] {
 	const own = selectedSpans();
 	const classes = header.classes.map((name) => ({ label: name, ns: 0, colour: colour(name) }));
-	for (const row of selected.calls) {
-		classes[calls.class[row]].ns += calls.async[row] ? 0 : calls.total[row];
+	let queued = spanSum(own, spans.runqueue);
+	for (const row of selected.everyCall) {
+		if (!calls.async[row]) {
+			const ranked = state.idle || calls.class[row] !== WAIT_CLASS;
+			classes[calls.class[row]].ns += ranked ? calls.total[row] - queuedNs(row) : 0;
+			queued += queuedNs(row);
+		}
 	}
 	return [
 		{ label: "computing", ns: spanSum(own, spans.user), colour: colour("program") },
-		{ label: "waiting for a CPU", ns: spanSum(own, spans.runqueue), colour: colour("runqueue") },
+		{ label: "waiting for a CPU", ns: queued, colour: colour("runqueue") },
 		...classes,
 	]
 		.filter(({ ns }) => ns > 0)

@@ -16,6 +16,7 @@ import {
 	swatch,
 } from "../dom.ts";
 import { count, duration, instant, percent, size } from "../format.ts";
+import { queuedNs } from "../group.ts";
 import { onHost, threadName } from "../names.ts";
 import { colour } from "../palette.ts";
 import {
@@ -54,24 +55,26 @@ function addSpans(series: Series, rows: number[], column: Float64Array): Series 
 function overview(): LabelledLane {
 	const own = rowsOf(spans, (row) => threadIsChosen(spans.thread[row]));
 	const byClass = header.classes.map(() => new Float64Array(intervals.rows));
-	for (let row = 0; row < calls.rows; row++) {
-		if (
-			threadIsChosen(calls.thread[row]) &&
-			!calls.async[row] &&
-			(state.idle || calls.class[row] !== WAIT_CLASS)
-		) {
-			byClass[calls.class[row]][calls.interval[row]] += calls.total[row];
-		}
+	const queued = new Float64Array(intervals.rows);
+	for (const row of rowsOf(
+		calls,
+		(row) => threadIsChosen(calls.thread[row]) && !calls.async[row],
+	)) {
+		byClass[calls.class[row]][calls.interval[row]] += calls.total[row] - queuedNs(row);
+		queued[calls.interval[row]] += queuedNs(row);
 	}
-	const classes = header.classes.map((name, index) => {
-		const series = new Series(WHOLE, name, name, threadsBusy);
-		byClass[index].forEach((ns, row) => series.add(intervals.start[row], intervals.end[row], ns));
+	const byInterval = (label: string, tint: string, times: Float64Array) => {
+		const series = new Series(WHOLE, label, tint, threadsBusy);
+		times.forEach((ns, row) => series.add(intervals.start[row], intervals.end[row], ns));
 		return series;
-	});
+	};
+	const classes = header.classes.flatMap((name, index) =>
+		state.idle || index !== WAIT_CLASS ? byInterval(name, name, byClass[index]) : [],
+	);
 	const areas = [
 		addSpans(new Series(WHOLE, "computing", "program", threadsBusy), own, spans.user),
 		...classes,
-		addSpans(new Series(WHOLE, "waiting for a CPU", "runqueue", threadsBusy), own, spans.runqueue),
+		addSpans(byInterval("waiting for a CPU", "runqueue", queued), own, spans.runqueue),
 	].filter(({ values }) => values.some((rate) => rate > 0));
 	const lane = { range: WHOLE, areas, ceiling: 0, highlight: state.range, height: 76, axis: true };
 	return { label: "Whole run", notes: ["time by kind"], lane };
@@ -234,7 +237,7 @@ export function showTimeline(): void {
 				"thread",
 				threadLanes(search),
 				swatch(colour("program"), "on CPU"),
-				"Line: context switches. Marks: slow calls.",
+				"Line: context switches. Marks: slow calls by class, and in dark green, slow stretches between calls.",
 			),
 			...block(
 				"device",
