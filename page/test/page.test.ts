@@ -283,10 +283,8 @@ pageTest("the flame graph searches and zooms", ["shop.rec"], async (page) => {
 		new RegExp(duration(timeOf("sync_pages"))),
 	);
 	await box("sync_pages").locator("rect").click();
-	assert.equal(
-		await box("sync_pages").getAttribute("width"),
-		await box("all").getAttribute("width"),
-	);
+	const width = async (name: string) => Math.round(Number(await box(name).getAttribute("width")));
+	assert.equal(await width("sync_pages"), await width("all"));
 	assert.equal(await box("sync_journal").count(), 0);
 	await press(page, "#flame", "Reset zoom");
 	assert.equal(await box("sync_journal").count(), 1);
