@@ -184,8 +184,7 @@ static struct iolat_binary_name *name_of(struct iolat_binary *binary)
 static struct file *open_again(struct file *mapped)
 {
 	const struct path *path = file_user_path(mapped);
-	/* FUSE keeps root out of a user's own mount, whose server could leave it waiting forever.
-	 */
+	/* FUSE keeps root out of a user's own mount, whose server could make it hang. */
 	int error = path->dentry->d_sb->s_magic == FUSE_SUPER_MAGIC ?
 			    path_permission(path, MAY_READ) :
 			    0;

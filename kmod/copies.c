@@ -120,8 +120,7 @@ struct iolat_key iolat_copy_make(struct iolat_thread *thread, struct pt_regs *re
 		bounds.lowest_code = ranges->ranges[0].start;
 		bounds.highest_code = ranges->ranges[ranges->count - 1].end;
 	}
-	/* Leaving out the rest lets repeats of a call share a copy. One rule asks if a value is 0.
-	 */
+	/* Without the rest, repeats of a call share a copy. One rule asks if a value is 0. */
 	for (u32 number = 0; number < IOLAT_ARCH_REGISTERS; number++) {
 		u64 value = iolat_register(regs, iolat_arch_register_offset(number));
 

@@ -49,13 +49,13 @@ static void add_if_selected(struct task_struct *task, const char *comm, bool who
 }
 
 /* Every probe here takes the RCU read lock, and turns preemption off where the kernel has not. */
-static void begin_probe(void)
+static __always_inline void begin_probe(void)
 {
 	rcu_read_lock();
 	preempt_disable();
 }
 
-static void end_probe(void)
+static __always_inline void end_probe(void)
 {
 	preempt_enable();
 	rcu_read_unlock();

@@ -72,8 +72,7 @@ static void switch_in(struct iolat_thread *thread, struct task_struct *previous,
 	if (thread->waiting_for != IOLAT_WAIT_CPU)
 		blocked = min(ns, iolat_elapsed(thread->off_since, READ_ONCE(thread->woken_at)));
 	queued = ns - blocked;
-	/* Of the first task to run instead and the last, the last is to blame if it ran for long.
-	 */
+	/* The first task to run instead is to blame, unless the last one ran for long. */
 	if (is_notable(thread, queued) && (previous_ran > queued / 2 || !thread->preempter.comm[0]))
 		describe(&thread->preempter, thread->watch, previous);
 	WRITE_ONCE(thread->off_since, 0);

@@ -18,8 +18,7 @@ struct iolat_stack_copy {
 	u64 home_start, home_end; /* the stack that a signal left, or zero */
 	u32 is_32bit, count;
 	u64 registers[IOLAT_ARCH_REGISTERS];
-	/* By rising address: the distance from the copy's start in 4-byte units, above the value.
-	 */
+	/* By rising address: the distance from the start in 4-byte units, above the value. */
 	u64 words[];
 };
 

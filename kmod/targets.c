@@ -214,8 +214,7 @@ void iolat_targets_inspect(struct iolat_watch *watch)
 	if (!line || !atomic_xchg(&watch->uninspected, 0))
 		goto out;
 	list_for_each_entry_rcu(thread, &watch->threads, link, true) {
-		/* Only a holder of the mutex frees a process, and only after its threads have
-		 * ended. */
+		/* A process is freed under the mutex, and only after its threads have ended. */
 		if (READ_ONCE(thread->task) && !thread->process->inspected &&
 		    !iolat_watch_top_up(watch))
 			inspect(thread, line);

@@ -14,8 +14,7 @@ void iolat_targets_inspect(struct iolat_watch *watch);
 bool iolat_target_selects(struct iolat_watch *watch, struct task_struct *task, const char *comm);
 void iolat_targets_release(struct iolat_watch *watch);
 
-/* Adds a reference to the task and to its space, and copies its registers. NULL if it has exited.
- */
+/* Takes references to the task and its space, and copies its registers. NULL if it exited. */
 struct task_struct *iolat_thread_get_task(struct iolat_thread *thread, struct iolat_space **space,
 					  struct pt_regs *regs);
 

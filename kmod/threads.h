@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Watched threads and their processes. A task has one struct iolat_thread for each of its watches.
- */
+/* Watched threads and their processes. A task has one struct iolat_thread in each watch. */
 #ifndef IOLAT_KMOD_THREADS_H
 #define IOLAT_KMOD_THREADS_H
 
@@ -68,8 +67,7 @@ struct iolat_thread {
 	u64 budget_ns[IOLAT_BUDGET_PARTS];
 	bool has_stacks;
 
-	/* Caches in one epoch. They hold until they are stale, or the space's generation moves on.
-	 */
+	/* Caches in one epoch. They hold until stale, or until the space's generation moves. */
 	u32 generation;
 	struct iolat_space *space;
 	struct iolat_trail **trails;
@@ -94,8 +92,7 @@ struct iolat_thread {
 	u64 longest_fault_ns;
 	u64 unplaced_ns; /* a wait that has just ended, and whose stack is still to be walked */
 
-	/* Other CPUs read these two for every lookup, so they have a cache line that rarely
-	 * changes. */
+	/* Other CPUs read these for every lookup, so their cache line rarely changes. */
 	struct hlist_node by_task ____cacheline_aligned;
 	struct task_struct *task;  /* NULL once it has exited. Under iolat_threads_lock. */
 	struct iolat_thread *next; /* the same task in another watch */

@@ -74,8 +74,7 @@ enum iolat_wait iolat_wait_of(const unsigned long *addresses, unsigned int depth
 		}
 		in_uring |= starts_with_any(name, "__do_sys_io_uring_enter ");
 	}
-	/* Where io_cqring_wait() is inlined, only its interruptible sleep tells it from real I/O.
-	 */
+	/* Where io_cqring_wait() is inlined, only its interruptible sleep tells it from I/O. */
 	if (in_uring && (state & TASK_INTERRUPTIBLE))
 		in_iowait = false;
 	for (size_t clue = 0; clue < best && in_iowait; clue++) {

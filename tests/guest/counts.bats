@@ -79,7 +79,7 @@ agrees_with_strace() {
 	slow_filesystem 1000
 	mount -o remount,dirsync,sync "$SLOW_DIR"
 	cd "$SLOW_DIR"
-	REPORT=$TMPDIR/report.json
+	export REPORT=$TMPDIR/report.json
 	watch_json --by syscall -- "$TMPDIR/make_directories" 20 >"$TMPDIR/own.txt"
 	read -r _ _ mean <"$TMPDIR/own.txt"
 	assert_json --argjson mean "$mean" 'rows("mkdir")[0] | .total_ns / .count | between(0.99 * $mean; $mean)'

@@ -85,7 +85,7 @@ int main(int argc, char **argv)
 	for (unsigned int chain = 0; chain < CHAINS; chain++) {
 		if (!counts[chain])
 			continue;
-		for (int shift = __builtin_stdc_bit_width(chain) - 3; shift >= 0; shift -= 2)
+		for (int shift = 29 - __builtin_clz(chain); shift >= 0; shift -= 2)
 			putchar('a' + (int)((chain >> shift) % 4));
 		printf(" %ld\n", counts[chain]);
 	}

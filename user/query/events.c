@@ -192,9 +192,19 @@ char *event_reason(const struct slow_event *slow)
 			g_string_append_printf(text, ", preempted by %s (%d)",
 					       event->preempted_by.comm, event->preempted_by.tid);
 	} else {
+		/* The kernel stack and the waker are the longest single wait's, of whatever kind.
+		 */
+		bool one_wait = event->blocked_ns >= cause.ns - (cause.ns / 10);
+
+		if (!one_wait)
+			g_string_append_printf(text, " (%s)", cause.words);
+		if (slow->blocked_in && !one_wait)
+			g_string_append_printf(text, "; longest wait %s",
+					       format_duration_spaced(event->blocked_ns).text);
 		if (slow->blocked_in)
 			g_string_append_printf(text, " in %s", blocking_function(slow->blocked_in));
-		g_string_append_printf(text, " (%s)", cause.words);
+		if (one_wait)
+			g_string_append_printf(text, " (%s)", cause.words);
 		if (event->woken_by.comm)
 			g_string_append_printf(text, ", woken by %s", event->woken_by.comm);
 	}
