@@ -54,6 +54,7 @@ struct iolat_item *iolat_file_of_fd(struct iolat_thread *thread, u32 fd, enum io
 			.inode = file_inode(file),
 			.dentry = file->f_path.dentry,
 			.mount = file->f_path.mnt,
+			.operations = file->f_op,
 			.number = file_inode(file)->i_ino,
 			.generation = file_inode(file)->i_generation,
 			.renames = renames,

@@ -11,12 +11,13 @@
 /*
  * A descriptor's name, and enough of its file to tell that it is still the same. It holds no
  * reference, since that would delay the file's close. Freed addresses are soon used again, which
- * the inode's number and generation catch.
+ * the inode's number and generation catch. Anonymous files share an inode, and differ in f_op.
  */
 struct iolat_descriptor {
 	const struct inode *inode;
 	const struct dentry *dentry;
 	const struct vfsmount *mount;
+	const struct file_operations *operations;
 	u64 number;
 	u32 generation, renames;
 	struct iolat_item *name;
@@ -42,6 +43,7 @@ static __always_inline struct iolat_item *iolat_file_cached(struct iolat_thread 
 	file = rcu_dereference_raw(table->fd[array_index_nospec(fd, table->max_fds)]);
 	if (likely(file && READ_ONCE(file->f_path.dentry) == known->dentry &&
 		   READ_ONCE(file->f_path.mnt) == known->mount &&
+		   READ_ONCE(file->f_op) == known->operations &&
 		   READ_ONCE(file->f_inode) == known->inode && known->inode &&
 		   known->inode->i_ino == known->number &&
 		   known->inode->i_generation == known->generation &&
