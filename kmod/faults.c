@@ -20,7 +20,7 @@ enum {
 
 static DEFINE_PER_CPU(struct perf_event *[FAULT_EVENTS], events);
 /* perf drops a CPU's events when it goes offline, and they must be made again. */
-static struct cpumask gone_offline;
+static struct cpumask came_back;
 static int hotplug_state;
 
 #define for_each_faulting(thread)                                                     \
@@ -178,7 +178,7 @@ static int follow_cpus(void)
 
 	mutex_lock(&events_mutex);
 	for_each_possible_cpu(cpu) {
-		if (cpumask_test_and_clear_cpu(cpu, &gone_offline))
+		if (cpumask_test_and_clear_cpu(cpu, &came_back))
 			release_events(cpu);
 		if (!error && cpu_online(cpu))
 			error = create_events(cpu);
@@ -194,16 +194,11 @@ static void follow_cpus_later(struct work_struct *work)
 
 static DECLARE_WORK(hotplug_work, follow_cpus_later);
 
-/* Making an event takes the hotplug lock, which is held around these two. */
+/* Making an event takes the hotplug lock, which is held around this. */
 static int on_cpu_online(unsigned int cpu)
 {
+	cpumask_set_cpu(cpu, &came_back);
 	schedule_work(&hotplug_work);
-	return 0;
-}
-
-static int on_cpu_offline(unsigned int cpu)
-{
-	cpumask_set_cpu(cpu, &gone_offline);
 	return 0;
 }
 
@@ -221,8 +216,8 @@ static int start(void)
 {
 	int error;
 
-	hotplug_state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "iolat:online",
-						  on_cpu_online, on_cpu_offline);
+	hotplug_state =
+		cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "iolat:online", on_cpu_online, NULL);
 	if (hotplug_state < 0)
 		return hotplug_state;
 	error = follow_cpus();
