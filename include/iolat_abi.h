@@ -163,7 +163,7 @@ struct iolat_binary_request {
 	__s32 fd;     /* read-only, or a negative errno */
 	__s32 pid;    /* of a process that mapped it */
 	__u32 is_vdso;
-	__u32 reserved;
+	__u32 waiting; /* after this one, which has waited longest */
 };
 
 /* ENOENT: no such binary. EEXIST: it has a table. ENOEXEC: invalid. E2BIG: past a limit. */

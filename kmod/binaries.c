@@ -20,7 +20,7 @@ struct iolat_binaries {
 	raw_spinlock_t lock;
 	DECLARE_HASHTABLE(by_identity, 10);
 	struct list_head wanted;
-	u32 count;
+	u32 count, wanted_count;
 	size_t table_bytes;
 	DECLARE_BITMAP(taken, SLOTS);
 	struct iolat_binary *by_id[SLOTS];
@@ -100,6 +100,7 @@ static struct iolat_binary *add(struct iolat_watch *watch, const struct iolat_bi
 	smp_store_release(&binaries->by_id[id], binary);
 	__set_bit(id, binaries->taken);
 	binaries->count++;
+	binaries->wanted_count++;
 	iolat_watch_announce(watch, IOLAT_NEWS_BINARY);
 	return binary;
 }
@@ -234,6 +235,7 @@ int iolat_binary_hand_out(struct iolat_watch *watch, struct iolat_binary_request
 
 	raw_spin_lock_irq(&binaries->lock);
 	list_del_init(&binary->wanted);
+	request->waiting = --binaries->wanted_count;
 	raw_spin_unlock_irq(&binaries->lock);
 	*file = ERR_PTR(-ENOENT);
 	if (binary->file) {

@@ -89,22 +89,27 @@ static size_t write_path(char *to, const struct path *path, const struct path *r
 }
 
 /* Under RCU. A racing chdir() may tear a pair, which gives a wrong name and nothing worse. */
-static bool read_directories(struct task_struct *task, struct path *root, struct path *working)
+static bool copy_directories(struct fs_struct *fs, struct path *root, struct path *working)
 {
-	struct fs_struct *fs;
-
-	if (task != current)
-		task_lock(task);
-	fs = task->fs;
 	if (fs) {
 		root->mnt = READ_ONCE(fs->root.mnt);
 		root->dentry = READ_ONCE(fs->root.dentry);
 		working->mnt = READ_ONCE(fs->pwd.mnt);
 		working->dentry = READ_ONCE(fs->pwd.dentry);
 	}
-	if (task != current)
-		task_unlock(task);
 	return fs;
+}
+
+static bool read_directories(struct task_struct *task, struct path *root, struct path *working)
+{
+	bool found;
+
+	if (task == current)
+		return copy_directories(task->fs, root, working);
+	task_lock(task);
+	found = copy_directories(task->fs, root, working);
+	task_unlock(task);
+	return found;
 }
 
 static struct iolat_file *begin_name(struct iolat_scratch *scratch, enum iolat_file_kind kind)

@@ -53,7 +53,9 @@ static void show_buckets(struct seq_file *out, u32 watch,
 }
 
 static void show_lines(struct seq_file *out, u32 watch, struct iolat_summary *summary,
-		       typeof(show_line) *show_one)
+		       void (*show_one)(struct seq_file *out, u32 watch,
+					const struct iolat_summary_process *process,
+					const struct iolat_line *line))
 {
 	struct iolat_summary_process *process;
 	struct iolat_line *line;

@@ -113,7 +113,7 @@ static noinline struct iolat_site *add(struct iolat_watch *watch, struct iolat_s
 noinline void iolat_site_find(struct iolat_thread *thread, unsigned int state)
 {
 	u32 call = thread->call ? thread->call->index : IOLAT_CALLS;
-	u32 key = call << 2 | current->in_iowait << 1 | !!(state & TASK_INTERRUPTIBLE);
+	u32 key = call * 4 + current->in_iowait * 2 + !!(state & TASK_INTERRUPTIBLE);
 	const unsigned long *base = (unsigned long *)current_stack_pointer;
 	size_t words = (unsigned long *)task_pt_regs(current) - base;
 	struct iolat_watch *watch = thread->watch;

@@ -122,7 +122,8 @@ bool binaries_send_tables(struct binaries *binaries, bool tell, GError **error)
 {
 	gint64 quiet_until = g_get_monotonic_time() + QUIET_US;
 
-	for (unsigned int sent = 0;; sent++) {
+	/* Only those that wait now: programs may map new ones faster than tables are made. */
+	for (unsigned int sent = 0, count = 1; sent < count; sent++) {
 		struct iolat_binary_request request = {
 			.buffer = (uintptr_t)binaries->buffer,
 			.size = sizeof(binaries->buffer),
@@ -131,17 +132,22 @@ bool binaries_send_tables(struct binaries *binaries, bool tell, GError **error)
 		if (ioctl(binaries->device, IOLAT_IOC_NEXT_BINARY, &request))
 			return errno == ENOENT || module_failed("hand over a binary", error);
 
+		if (!sent)
+			count += request.waiting;
+
 		const char *path = request.is_vdso ? "[vdso]" : binaries->buffer;
 
 		if (tell && g_get_monotonic_time() > quiet_until) {
 			g_autofree char *shown = text_for_terminal(path);
 
-			fprintf(stderr, "reading unwind tables: %u done, now %s\n", sent, shown);
+			fprintf(stderr, "reading unwind tables: %u of %u, %s\n", sent + 1, count,
+				shown);
 			quiet_until = g_get_monotonic_time() + (2 * QUIET_US);
 		}
 		if (!send_table(binaries, &request, path, error))
 			return false;
 	}
+	return true;
 }
 
 void binaries_forget(struct binaries *binaries, uint32_t id)
