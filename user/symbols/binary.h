@@ -58,6 +58,7 @@ struct symbols {
 	struct helper worker;
 	unsigned int worker_failures;
 	int timeout_ms;
+	off_t largest_file; /* that this worker was given */
 	bool servers_reachable;
 	uint32_t last_id;
 	GHashTable *binaries;  /* by ID */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Keeps the binaries in use loaded in the worker, and recovers when the worker fails. */
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "symbols/binary.h"
@@ -30,8 +31,21 @@ static void bury_worker(struct symbols *symbols)
 		culprit->trust++;
 	helper_stop(&symbols->worker);
 	symbols->worker_failures++;
+	symbols->largest_file = 0;
 	while (symbols->loaded.head)
 		mark_unloaded(symbols, symbols->loaded.head->data);
+}
+
+/* A large file takes long on a slow or starved machine, and that is no hang. */
+static int time_allowed_ms(struct symbols *symbols, int fd)
+{
+	constexpr off_t bytes_per_timeout = 32 << 20;
+	struct stat status;
+
+	if (fd >= 0 && !fstat(fd, &status))
+		symbols->largest_file = MAX(symbols->largest_file, status.st_size);
+	return symbols->timeout_ms *
+	       (int)MIN(1 + symbols->largest_file / bytes_per_timeout, MAX_WORKER_TIMEOUTS);
 }
 
 GBytes *ask_worker(struct symbols *symbols, struct message request)
@@ -39,7 +53,8 @@ GBytes *ask_worker(struct symbols *symbols, struct message request)
 	GBytes *reply = nullptr;
 
 	if (symbols->worker.is_running || worker_start(&symbols->worker, nullptr)) {
-		reply = worker_ask(&symbols->worker, &request, symbols->timeout_ms);
+		reply = worker_ask(&symbols->worker, &request,
+				   time_allowed_ms(symbols, request.fd));
 		if (!reply)
 			bury_worker(symbols);
 	}

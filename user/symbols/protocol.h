@@ -12,6 +12,7 @@ constexpr int HELPER_SOCKET_FD = 3;
 /* A memory file in which the worker keeps the ID of the binary that it is reading. */
 constexpr int PROGRESS_FD = 4;
 constexpr int WORKER_TIMEOUT_SECONDS = 30;
+constexpr int MAX_WORKER_TIMEOUTS = 5; /* for the largest files */
 constexpr int DOWNLOAD_TIMEOUT_SECONDS = 120;
 constexpr uint32_t MAX_PAYLOAD_BYTES = 256 << 20;
 

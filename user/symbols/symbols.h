@@ -20,7 +20,7 @@ void symbols_free(struct symbols *symbols);
 
 /* Debug files are sought here too, beside /usr/lib/debug and in the same layout. */
 void symbols_add_debug_directory(struct symbols *symbols, const char *path);
-/* How long a binary may keep the worker busy at a time. The default is 30 s. */
+/* How long a small binary may keep the worker busy at a time. The default is 30 s. */
 void symbols_set_timeout(struct symbols *symbols, int milliseconds);
 
 /*

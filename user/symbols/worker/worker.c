@@ -244,7 +244,7 @@ int serve_requests(void)
 		if (!message_receive(HELPER_SOCKET_FD, &request, NO_DEADLINE))
 			return 0;
 		/* The tool ends a worker that hangs, unless the tool itself was killed. */
-		alarm(2 * WORKER_TIMEOUT_SECONDS);
+		alarm((MAX_WORKER_TIMEOUTS + 1) * WORKER_TIMEOUT_SECONDS);
 		g_autoptr(GBytes) answer = handle(&server, &request);
 
 		alarm(0);
