@@ -20,10 +20,9 @@ assert_awkward_places() {
 	assert_json "$NAMES"'
 		def called_by($function): [.rows[] | select(.function == $function)];
 		def reaches($caller): any(names[]; . == $caller);
-		([.rows[] | select((.stack_complete | not) and .syscall != "execve") | names] |
-			. == [] or .),
+		(.rows[] | select((.stack_complete | not) and .syscall != "execve") | names),
 		(called_by("through_stdio") | any(.syscall == "write")),
-		(called_by("inlined_leaf") | map(names[1:4]) == [["inlined_leaf", "holds_inlined", "main"]]),
+		(called_by("inlined_leaf") | map(names[-6:-3]) == [["inlined_leaf", "holds_inlined", "main"]]),
 		(rows("fsync") | map(.function) == ["save", "save"]),
 		(called_by("in_handler") | sum(.count) == 3, all(reaches("main")),
 			any(reaches("signalled_on_other_stack"))),
@@ -63,8 +62,9 @@ assert_stacks_match() {
 			(.[0].module | test("/libc[.]so")) or
 			(.[0].function | sub(".*[+]0x.*"; "??")) == .[1]));
 		[.rows[].stack] as $ours | ($expected | length > 2),
-		($expected[] | . as $gdb | any($ours[]; is_like($gdb)) or $gdb),
-		($ours[] | . as $stack | any($expected[]; . as $gdb | $stack | is_like($gdb)))'
+		($expected[] | . as $gdb | select(any($ours[]; is_like($gdb)) | not)),
+		($ours[] | . as $stack | select(any($expected[]; . as $gdb | $stack | is_like($gdb)) | not) |
+			map(.function))'
 }
 
 # Leaves ./program stripped, with a debuglink to ./program.debug.
