@@ -13,7 +13,6 @@ teardown_file() {
 	umount /usr/lib/debug
 }
 
-# bats test_tags=core
 @test "main is named, with its line" {
 	watch_stacks -e mkdir,mkdirat -- callers
 	assert_json --arg source "callers.c:$(line_of main callers.c)" '.rows | length == 1, (.[0] |
@@ -28,6 +27,12 @@ teardown_file() {
 }
 
 # bats test_tags=core
+@test "a walk leads off an alternate signal stack" {
+	watch_stopped mkdir,mkdirat callers stop altstack
+	assert_json "$NAMES"'.rows | length == 1, (.[0] | .function == "in_handler", .stack_complete,
+		any(names[]; . == "signalled_on_other_stack"))'
+}
+
 @test "a static program's C library is not the caller" {
 	watch_stacks -- callers-static "${AWKWARD_PLACES[@]}"
 	assert_awkward_places
@@ -39,7 +44,6 @@ teardown_file() {
 	assert_awkward_places
 }
 
-# bats test_tags=core
 @test "a function that ends in a tail call owns it" {
 	watch_stacks -e fsync,fdatasync,syncfs -- callers tail
 	assert_json --arg source "callers.c:$(line_of save callers.c)" "$NAMES"'
@@ -52,7 +56,7 @@ teardown_file() {
 
 @test "inlined functions, tail calls and signal frames agree with gdb" {
 	local places=(inline signal altstack alloca realigned thread tail)
-	watch_stacks -e mkdir,mkdirat,fsync,fdatasync -- callers "${places[@]}"
+	watch_stopped mkdir,mkdirat,fsync,fdatasync callers stop "${places[@]}"
 	gdb_stacks 'mkdirat fsync fdatasync' callers "${places[@]}" >expected
 	assert_stacks_match expected
 }
@@ -140,7 +144,6 @@ teardown_file() {
 		["main", "main", "program", "program", "program"])'
 }
 
-# bats test_tags=core
 @test "libraries that come and go keep their callers" {
 	local programs
 	programs=$(dirname "$(command -v callers)")
@@ -168,11 +171,11 @@ teardown_file() {
 		(rows("fsync") | length == 1, (.[0] | (.source | endswith($source)), .stack_complete,
 			names[-5:] == ["main.flush", "main.appendEntry", "main.main", "runtime.main",
 				"runtime.goexit"], .function == "main.flush")),
-		(.rows | sum(select(.stack_complete).count) >= 0.9 * sum(.count))'
+		(rows("gettid") | any(names == ["runtime.clone"]), all(.stack_complete))'
 }
 
 @test "a walk leads from C back into Go" {
-	watch_stacks -e mkdir,mkdirat,fsync -- journal-cgo
+	watch_stopped mkdir,mkdirat,fsync journal-cgo stop
 	assert_json "$NAMES"'all(.rows[]; .stack_complete), rows("fsync")[0].function == "main.flush",
 		([.rows[] | select(.function == "make_folder") | names | any(. == "main.callC")] ==
 			[true])'
@@ -185,7 +188,6 @@ teardown_file() {
 		all(.rows[]; .stack_complete and any(names[]; test("appendEntry .*journal.cjs")))'
 }
 
-# bats test_tags=core
 @test "a stack that cannot be walked is marked, and its call is counted" {
 	cp "$(dirname "$(command -v callers)")/libplugin-bare.so" bare
 	watch_stacks -e mkdir,mkdirat -- sh -c 'callers smashed too-deep deep && plugin_host bare'

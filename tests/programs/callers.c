@@ -172,6 +172,11 @@ KEPT void smashed(void)
 	*return_address = kept;
 }
 
+KEPT void stop(void)
+{
+	results += raise(SIGSTOP);
+}
+
 static const struct {
 	const char *name;
 	void (*run)(void);
@@ -189,6 +194,7 @@ static const struct {
 	{ "deep", deep },
 	{ "too-deep", too_deep },
 	{ "smashed", smashed },
+	{ "stop", stop },
 };
 
 int main(int argc, char **argv)

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 package main
 
-import "os"
+import (
+	"os"
+	"syscall"
+)
 
 var steps = []func(){appendEntry}
 
@@ -17,6 +20,9 @@ func appendEntry() {
 }
 
 func main() {
+	if len(os.Args) > 1 {
+		syscall.Tgkill(os.Getpid(), syscall.Gettid(), syscall.SIGSTOP)
+	}
 	for _, step := range steps {
 		step()
 	}

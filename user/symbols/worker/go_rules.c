@@ -64,6 +64,24 @@ static bool find_special_rule(enum iolat_machine machine, const struct go_functi
 	return true;
 }
 
+/* In runtime.clone the parent returns straight after the call, and the rest is the new thread's. */
+static uint64_t new_thread_code(const struct object *object, struct range clone)
+{
+	constexpr uint64_t longest_parent = 256;
+	bool is_arm64 = object->machine == IOLAT_MACHINE_ARM64, called = false;
+	const char *call = is_arm64 ? "\x01\x00\x00\xd4" : "\x0f\x05";
+	const char *back = is_arm64 ? "\xc0\x03\x5f\xd6" : "\xc3";
+	size_t step = strlen(back);
+
+	for (uint64_t at = clone.start; at < MIN(clone.end, clone.start + longest_parent);
+	     at += step) {
+		called |= object_has_bytes(object, at, call, is_arm64 ? 4 : 2);
+		if (called && object_has_bytes(object, at, back, step))
+			return at + step;
+	}
+	return clone.end;
+}
+
 static void add_function(struct table_builder *builder, const struct go_table *table,
 			 const struct go_function *function)
 {
@@ -79,13 +97,21 @@ static void add_function(struct table_builder *builder, const struct go_table *t
 		table_builder_add(builder, range, &rule);
 		return;
 	}
+	bool is_clone = is_named(function, "runtime.clone");
+	uint64_t end =
+		is_clone ? new_thread_code(table->object, function->range) : function->range.end;
+
+	table_builder_add(builder, (struct range){ end, function->range.end },
+			  &(struct iolat_rule){ .kind = IOLAT_RULE_OUTERMOST });
 	while (go_values_next(&sizes) && sizes.range.end <= function->range.end) {
 		if (sizes.value < 0 || sizes.value > MAX_FRAME_BYTES)
 			continue;
 		rule = frame_size_rule(machine, sizes.value);
-		if (is_named(function, "runtime.clone"))
+		if (is_clone)
 			rule.flags |= IOLAT_STARTS_THREAD;
-		table_builder_add(builder, sizes.range, &rule);
+		table_builder_add(builder,
+				  (struct range){ sizes.range.start, MIN(sizes.range.end, end) },
+				  &rule);
 	}
 }
 

@@ -150,12 +150,34 @@ static void add_arm64_vdso(struct table_builder *builder, struct object *object)
 	add_arm64_code_rules(builder, object, (uint64_t *)entries->data, entries->len);
 }
 
+/* The C functions of the i386 vDSO have frame pointers in place of .eh_frame entries. */
+static void add_i386_vdso(struct table_builder *builder, struct object *object)
+{
+	struct iolat_rule rule = rule_from_frame_pointer(IOLAT_MACHINE_I386);
+	const GArray *functions = eh_frame_functions(object);
+	GElf_Shdr text;
+
+	if (!elf_find_section(object->elf, ".text", &text))
+		return;
+	for (size_t i = 0; i <= functions->len; i++) {
+		struct range gap =
+			gap_from(object, i ? g_array_index(functions, struct fde, i - 1).range.end :
+					     text.sh_addr);
+
+		gap.end = MIN(gap.end, text.sh_addr + text.sh_size);
+		table_builder_add(builder, gap, &rule);
+	}
+}
+
 GBytes *compile_unwind_table(struct object *object)
 {
 	struct table_builder *builder = table_builder_new(object);
+	bool is_vdso = !strcmp(object->path, "[vdso]");
 
-	if (object->machine == IOLAT_MACHINE_ARM64 && !strcmp(object->path, "[vdso]"))
+	if (is_vdso && object->machine == IOLAT_MACHINE_ARM64)
 		add_arm64_vdso(builder, object);
+	if (is_vdso && object->machine == IOLAT_MACHINE_I386)
+		add_i386_vdso(builder, object);
 	if (object->machine != IOLAT_MACHINES) {
 		add_go_rules(builder, object);
 		add_loader_entry(builder, object);
