@@ -40,6 +40,35 @@ halve() {
 			(map(select(.watched | not).sector) | sort) == [800, 808, 816, 824, 832])'
 }
 
+# bats test_tags=icount
+@test "latencies and queue depths agree with fio's four engines, on two disks with partitions" {
+	slow_disk 2000
+	halve "$SLOW_DISK"
+	slow_disk 8000
+	halve "$SLOW_DISK"
+	cat /proc/diskstats >before
+	watch_json --no-stacks --by syscall,device -- fio --output-format=json --output=fio.json \
+		--thread --bs=4k --size=8M --number_ios=200 --rw=randread --direct=1 \
+		--name=nullb0p1 --filename=/dev/nullb0p1 --ioengine=sync \
+		--name=nullb0p2 --filename=/dev/nullb0p2 --ioengine=libaio --iodepth=8 --rw=randwrite \
+		--name=nullb1p1 --filename=/dev/nullb1p1 --ioengine=io_uring --iodepth=4 \
+		--name=nullb1p2 --filename=/dev/nullb1p2 --ioengine=mmap --direct=0
+	assert_diskstats nullb{0,1}{,p1,p2}
+	assert_json --slurpfile fio fio.json '. as $report
+		| def measured: if .read.total_ios > 0 then .read else .write end;
+		($fio[0].jobs[] | measured as $job | (.["job options"].iodepth // 1 | tonumber) as $depth
+			| .jobname as $name | $report.devices | map(select(.device == $name))[0]
+			| [.count, .bytes, .watched_bytes] == [$job.total_ios, $job.io_bytes, $job.io_bytes],
+			(.avg_ns | near($job.lat_ns.mean; 0.1)),
+			(.p50_ns | near($job.clat_ns.percentile["50.000000"]; 0.1)),
+			.max_queue_depth == $depth,
+			(.mean_queue_depth * $report.duration_ns / ($job.runtime | ms) | near($depth; 0.2))),
+		(rows("io_uring:read")[0] | .device == "nullb1p1", .count == ($fio[0].jobs[2].read.total_ios),
+			(.avg_ns | near($fio[0].jobs[2].read.lat_ns.mean; 0.1))),
+		(rows("major_fault") | map(select(.device == "nullb1p2").count)) == [200],
+		(.threads | all(.syscall_ns + .fault_ns <= .wall_ns)), nothing_lost'
+}
+
 flushes_of() {
 	awk -v device="$1" '$3 == device { print $19 }' /proc/diskstats
 }

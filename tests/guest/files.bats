@@ -131,6 +131,29 @@ assert_shared() {
 		(at("reused"; "write") | by_file(.bytes)) == {"null": 60}, calls("io_uring:read") == 5'
 }
 
+# Lines of call, file, count and bytes. Pipes and /proc differ from run to run.
+tally() {
+	awk -F '\t' '$2 ~ /^\// && $2 !~ /^\/proc/ { count[$1 FS $2] += $3; bytes[$1 FS $2] += $4 }
+		END { for (key in count) print key, count[key], bytes[key] }' | sort
+}
+
+@test "files and bytes agree with strace -y" {
+	local calls=read,write,pread64,pwrite64,fsync,fdatasync,copy_file_range,lseek,close
+	local work='mkdir work && cd work &&
+		sqlite3 app.db "create table t(x); insert into t values (zeroblob(99999))" &&
+		cp app.db copy.db && tar czf all.tgz --mtime=@0 app.db copy.db && sort all.tgz -o sorted
+		cd ..; rm -r work'
+	strace -ff -y -s 0 -qq -e "trace=$calls" -o trace sh -c "$work" </dev/null &>log
+	watch_json --by syscall,file -e "$calls" -- sh -c "$work" </dev/null &>log
+
+	sed -nE 's/^([a-z0-9_]+)\([0-9]+<([^>]*)>.* = (-?[0-9]+).*/\1\t\2\t1\t\3/p' trace.* |
+		sed -E 's/ \(deleted\)//; /^lseek|\t-1$/s/[-0-9]+$/0/' | tally >expected
+	json --arg calls "$calls" '.rows[] | select(.syscall | IN($calls | split(",")[]))
+		| [.syscall, .file, .count, .bytes] | @tsv' | tally >seen
+	grep -q '^pwrite64.*/work/app.db-journal' expected
+	diff expected seen
+}
+
 @test "more files than memory holds keep exact totals, and the costliest their names" {
 	local tree=$BATS_TEST_TMPDIR/tree
 	mkdir "$tree"

@@ -177,7 +177,7 @@ SCENE void for_cpu(int fd)
 {
 	stay_on_this_cpu();
 	start_thread("hog", hog, nullptr);
-	must(setpriority(PRIO_PROCESS, gettid(), 19));
+	must(setpriority(PRIO_PROCESS, gettid(), -10));
 	must(pread(fd, buffer, LARGE, 0));
 }
 
