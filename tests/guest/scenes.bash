@@ -18,5 +18,5 @@ assert_scenes() {
 enter_slow_filesystem() {
 	slow_filesystem "$1"
 	cd "$SLOW_DIR" || return
-	REPORT=$BATS_TEST_TMPDIR/report.json
+	export REPORT=$BATS_TEST_TMPDIR/report.json
 }
