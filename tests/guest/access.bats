@@ -39,3 +39,13 @@ open_up_modes() {
 @test "32 watches on one process each count exactly, and one more is refused" {
 	abi_limits watches
 }
+
+# bats test_tags=slow
+@test "tables are taken up to their limits and refused past them" {
+	abi_limits tables
+}
+
+# bats test_tags=slow
+@test "calls from binaries past the limit are still counted" {
+	abi_limits binaries
+}

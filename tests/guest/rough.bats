@@ -141,6 +141,22 @@ is_unwatched() {
 	assert_json 'calls("getppid") == 20000, nothing_lost'
 }
 
+# bats test_tags=slow
+@test "10,000 threads lose nothing at default settings" {
+	echo 30000 >/proc/sys/kernel/threads-max
+	ulimit -u 30000
+	watch_json --by syscall,function -- unruly threads 10000
+	assert_json '(rows("getppid") | map([.function, .count]) == [["mark", 10000]]),
+		(.threads | length == 10001), nothing_lost'
+}
+
+# bats test_tags=slow
+@test "60,000 mappings of code lose nothing" {
+	watch_json --by syscall,function -- unruly mappings 60000
+	assert_json 'calls("getppid") == 60000, nothing_lost,
+		(rows("getppid") | map(select(.function == "mark")) | sum(.count) == 59400)'
+}
+
 # A removed cgroup stays dying while it, or a task that ended in it, is held.
 nothing_is_dying() {
 	grep -qx 'nr_dying_descendants 0' /sys/fs/cgroup/held/cgroup.stat
@@ -163,4 +179,18 @@ nothing_is_dying() {
 		wait_until nothing_is_dying
 	done
 	grep -q ' getppid 20 .* unruly$' /proc/iolat/summary
+}
+
+# bats test_tags=debug
+@test "a failure at each allocation is survived" {
+	local kind
+	for kind in failslab fail_page_alloc fail_usercopy; do
+		echo 0 >"/sys/kernel/debug/$kind/verbose"
+	done
+	echo N >/sys/kernel/debug/failslab/ignore-gfp-wait
+	echo N >/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait
+	abi_faults
+	is_unwatched
+	unload_module
+	abi_faults "$IOLAT_KO"
 }
