@@ -69,10 +69,23 @@ static void keep_held_items(struct iolat_watch *watch, struct iolat_epoch *seale
 	iolat_flights_keep(watch->flights, sealed);
 }
 
+/* A watch of PIDs is over when the last has exited, however late the tool comes to ask. */
+static u64 end_of_watch(struct iolat_watch *watch, u64 start, u64 now)
+{
+	struct iolat_process *process;
+
+	if (watch->all || watch->comm[0] || watch->cgroup)
+		return now;
+	list_for_each_entry_rcu(process, &watch->processes, link, true)
+		start = max(start, READ_ONCE(process->end) ?: now);
+	return min(start, now);
+}
+
 int iolat_drain_seal(struct iolat_drain *drain, struct iolat_seal *seal)
 {
 	struct iolat_notes *notes = &drain->notes;
 	struct iolat_watch *watch = notes->watch;
+	u64 end;
 
 	if (seal->flags & ~IOLAT_SEAL_FINAL)
 		return -EINVAL;
@@ -83,7 +96,8 @@ int iolat_drain_seal(struct iolat_drain *drain, struct iolat_seal *seal)
 
 	notes->now = iolat_now();
 	notes->final = seal->flags & IOLAT_SEAL_FINAL;
-	drain->sealed = flip(watch, notes->now);
+	end = notes->final ? end_of_watch(watch, watch->live->start, notes->now) : notes->now;
+	drain->sealed = flip(watch, end);
 	drain->read = false;
 	if (notes->final)
 		WRITE_ONCE(watch->state, IOLAT_WATCH_ENDED);
@@ -97,7 +111,7 @@ int iolat_drain_seal(struct iolat_drain *drain, struct iolat_seal *seal)
 
 	drain->read_size = iolat_records_size(drain->sealed, notes);
 	seal->start_ns = iolat_since_start(watch, drain->sealed->start);
-	seal->end_ns = iolat_since_start(watch, notes->now);
+	seal->end_ns = iolat_since_start(watch, end);
 	seal->read_size = drain->read_size;
 	return 0;
 }

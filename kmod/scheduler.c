@@ -2,6 +2,7 @@
 /* Time off the CPU: for how long, for what, and because of whom. */
 
 #include <linux/mm.h>
+#include <linux/pid_namespace.h>
 #include <trace/events/sched.h>
 
 #include "probes.h"
@@ -11,7 +12,64 @@
 /* Who woke a thread is worth noting only for a wait that is a good part of a slow call. */
 #define NOTABLE_WAIT_SHIFT 4
 
-static DEFINE_PER_CPU(u64, last_switch);
+/* A thread that waited for a CPU is told who had it longest, out of this many turns. */
+#define REMEMBERED_TURNS 16
+#define SHORTEST_TURN_NS (250 * NSEC_PER_USEC)
+
+struct turn {
+	u64 end, ns;
+	pid_t tid; /* in the first namespace */
+	char comm[IOLAT_COMM_SIZE];
+};
+
+struct turns {
+	u64 last_switch;
+	u32 count;
+	struct turn ring[REMEMBERED_TURNS];
+};
+
+static DEFINE_PER_CPU(struct turns, cpu_turns);
+
+static noinline void remember_turn(struct task_struct *task, u64 ns, u64 now)
+{
+	struct turns *turns = this_cpu_ptr(&cpu_turns);
+	struct turn *turn = &turns->ring[turns->count++ % REMEMBERED_TURNS];
+
+	turn->end = now;
+	turn->ns = ns;
+	turn->tid = task->pid;
+	memcpy(turn->comm, task->comm, sizeof(turn->comm) - 1);
+}
+
+/* Fails unless the remembered turns make up a good part of the wait. */
+static noinline bool blame_longest_rival(struct iolat_thread *thread, u64 queued, u64 now)
+{
+	const struct turn *ring = this_cpu_ptr(&cpu_turns)->ring, *longest = NULL;
+	u64 most = queued >> NOTABLE_WAIT_SHIFT, start = now - queued;
+
+	for (u32 i = 0; i < REMEMBERED_TURNS; i++) {
+		u64 ns = 0;
+
+		for (u32 j = i; j < REMEMBERED_TURNS; j++) {
+			if (ring[j].tid == ring[i].tid)
+				ns += min(ring[j].ns, iolat_elapsed(start, ring[j].end));
+		}
+		if (ns > most) {
+			most = ns;
+			longest = &ring[i];
+		}
+	}
+	if (!longest)
+		return false;
+	rcu_read_lock();
+	thread->preempter.tid = longest->tid;
+	if (thread->watch->pid_ns != &init_pid_ns)
+		thread->preempter.tid =
+			pid_nr_ns(find_pid_ns(longest->tid, &init_pid_ns), thread->watch->pid_ns);
+	rcu_read_unlock();
+	memcpy(thread->preempter.comm, longest->comm, sizeof(longest->comm));
+	return true;
+}
 
 static void describe(struct iolat_peer *peer, const struct iolat_watch *watch,
 		     struct task_struct *task)
@@ -61,8 +119,7 @@ static void add_wait(struct iolat_waits *waits, const struct iolat_thread *threa
 	}
 }
 
-static void switch_in(struct iolat_thread *thread, struct task_struct *previous, u64 previous_ran,
-		      u64 now)
+static void switch_in(struct iolat_thread *thread, struct task_struct *previous, u64 now)
 {
 	u64 ns = iolat_elapsed(thread->off_since, now), blocked = 0, queued;
 
@@ -72,8 +129,10 @@ static void switch_in(struct iolat_thread *thread, struct task_struct *previous,
 	if (thread->waiting_for != IOLAT_WAIT_CPU)
 		blocked = min(ns, iolat_elapsed(thread->off_since, READ_ONCE(thread->woken_at)));
 	queued = ns - blocked;
-	/* The first task to run instead is to blame, unless the last one ran for long. */
-	if (is_notable(thread, queued) && (previous_ran > queued / 2 || !thread->preempter.comm[0]))
+	/* After only short turns, the first task to run instead is to blame, or else the last. */
+	if (is_notable(thread, queued) &&
+	    (queued < SHORTEST_TURN_NS || !blame_longest_rival(thread, queued, now)) &&
+	    !thread->preempter.comm[0])
 		describe(&thread->preempter, thread->watch, previous);
 	WRITE_ONCE(thread->off_since, 0);
 	thread->off_cpu_ns += ns;
@@ -101,14 +160,13 @@ static noinline void switch_watched(struct iolat_thread *leaving, struct iolat_t
 				    unsigned int state, struct task_struct *previous,
 				    struct task_struct *next, u64 now)
 {
-	u64 ran = iolat_elapsed(__this_cpu_read(last_switch), now);
 	struct iolat_thread *thread;
 
 	__this_cpu_write(iolat_running, coming);
 	iolat_for_each_thread(thread, leaving)
 		switch_out(thread, state, next, now);
 	iolat_for_each_thread(thread, coming)
-		switch_in(thread, previous, ran, now);
+		switch_in(thread, previous, now);
 	iolat_sampler_follow(coming, now);
 }
 
@@ -118,12 +176,14 @@ static notrace void on_switch(void *unused, bool preempted, struct task_struct *
 {
 	struct iolat_thread *leaving = __this_cpu_read(iolat_running);
 	struct iolat_thread *coming = iolat_threads_of(next);
-	u64 now = iolat_now();
+	u64 now = iolat_now(), ran = now - __this_cpu_read(cpu_turns.last_switch);
 
+	if (ran >= SHORTEST_TURN_NS && !is_idle_task(previous))
+		remember_turn(previous, ran, now);
 	if (leaving || coming)
 		switch_watched(leaving, coming, preempted ? TASK_RUNNING : state, previous, next,
 			       now);
-	__this_cpu_write(last_switch, now);
+	__this_cpu_write(cpu_turns.last_switch, now);
 }
 
 static noinline void wake_watched(struct iolat_thread *thread)

@@ -42,6 +42,8 @@ cost() {
 	fi
 	until [[ $(<"/proc/$pid/wchan") == *pipe_read* ]]; do sleep 0.01; done
 	attach "$target" "${@:2}"
+	# The first drain names the idle process's stack, which is no steady work.
+	[[ $tracer != iolat || -z ${UNWATCHED-} ]] || sleep 1.5
 	echo >gate
 	wait "$pid"
 	detach "$tracer"

@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016,SC2034
 
 SOURCES=$BATS_TEST_DIRNAME/../programs
-AWKWARD_PLACES=(stdio inline tail signal vfork alloca realigned thread vdso)
+AWKWARD_PLACES=(stdio inline tail signal altstack vfork alloca realigned thread vdso)
 NAMES='def names: [.stack[].function];'
 
 watch_stacks() {
@@ -39,7 +39,7 @@ assert_awkward_places() {
 		(called_by("through_stdio") | any(.syscall == "write")),
 		(called_by("inlined_leaf") | map(names[-6:-3]) == [["inlined_leaf", "holds_inlined", "main"]]),
 		(rows("fsync") | map(.function) == ["save", "save"]),
-		(called_by("in_handler") | sum(.count) == 2, all(reaches("signalled"))),
+		(called_by("in_handler") | sum(.count) == 3, all(reaches("main"))),
 		(called_by("after_vfork") | any(.syscall | test("mkdir")), any(.syscall | test("fork|clone"))),
 		(called_by("starts_thread") | any(.syscall | test("clone"))),
 		(called_by("realigned") | sum(.count) == 2),

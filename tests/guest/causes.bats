@@ -24,7 +24,7 @@ load scenes
 		mostly(["child", "wait4"]; .sleep_ns; "child"),
 		(at("for_nothing"; "pread64") | sum(.cpu_ns) > 0.6 * sum(.total_ns)),
 		(at("for_cpu"; "pread64") | sum(.runqueue_ns) > 0.6 * sum(.total_ns)),
-		(slow("for_cpu"; "pread64") | length == 1 and all(.preempted_by != null)),
+		(slow("for_cpu"; "pread64") | length == 1 and all(.preempted_by.comm == "hog")),
 		(.rows + .slow_calls
 			| all(.cpu_ns + .runqueue_ns + .io_wait_ns + .sleep_ns == (.total_ns // .duration_ns))),
 		nothing_lost'
