@@ -70,7 +70,7 @@ machine_options() {
 	case $KERNEL_ARCH in
 	amd64)
 		QEMU=(qemu-system-x86_64 -M 'q35,sata=off,smbus=off,i8042=off')
-		cpu=Nehalem,+rdtscp,+smap,+smep
+		cpu=Nehalem,+rdtscp,+smap,+smep,+rdrand
 		KERNEL_OPTIONS='console=ttyS0 no_timer_check reboot=t tsc=reliable'
 		KERNEL_OPTIONS+=" tsc_early_khz=$(cycle_counter_khz "$2")"
 		;;
@@ -83,6 +83,13 @@ machine_options() {
 	esac
 	[[ $1 != kvm ]] || cpu=host
 	QEMU+=(-accel "$1" -cpu "$cpu" -nodefaults -no-user-config -nic none -display none -no-reboot)
+}
+
+# While one CPU patches kernel code, QEMU may let another run the passing breakpoint after it is
+# gone. The oops then shows that the byte before the trap is no breakpoint (cc).
+emulator_ran_stale_code() {
+	grep -Eaq '^(\[[^]]*\] ?)+(Oops: )?int3: ' "$1" &&
+		! grep -a -m 1 ' Code: ' "$1" | grep -q 'cc <'
 }
 
 # What the kernel prints when something is wrong with it, after the line's timestamp.

@@ -84,6 +84,7 @@ flushes_of() {
 			| .flush.count == $flushes, .write.watched_bytes == 81920, .write.bytes > 81920)'
 }
 
+# bats test_tags=stock
 @test "a mapped device and the disk below it each have their requests" {
 	slow_disk 2000
 	modprobe dm_mod
