@@ -85,13 +85,6 @@ machine_options() {
 	QEMU+=(-accel "$1" -cpu "$cpu" -nodefaults -no-user-config -nic none -display none -no-reboot)
 }
 
-# While one CPU patches kernel code, QEMU may let another run the passing breakpoint after it is
-# gone. The oops then shows that the byte before the trap is no breakpoint (cc).
-emulator_ran_stale_code() {
-	grep -Eaq '^(\[[^]]*\] ?)+(Oops: )?int3: ' "$1" &&
-		! grep -a -m 1 ' Code: ' "$1" | grep -q 'cc <'
-}
-
 # What the kernel prints when something is wrong with it, after the line's timestamp.
 kernel_complained() {
 	local signs='WARNING:|BUG:|kernel BUG|Oops|Internal error|Kernel panic|UBSAN:|ODEBUG:'
