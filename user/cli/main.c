@@ -9,16 +9,8 @@
 
 /* In the order of the help. */
 static const struct command *const commands[] = {
-	&watch_command,
-	&record_command,
-	&report_command,
-	&browse_command,
-	&diff_command,
-	&serve_command,
-	&status_command,
-	&unwatch_command,
-	&clear_command,
-	nullptr,
+	&watch_command, &record_command, &report_command,  &browse_command, &diff_command,
+	&serve_command, &status_command, &unwatch_command, &clear_command,  nullptr,
 };
 
 static void print_help(FILE *out)

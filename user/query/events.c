@@ -177,6 +177,17 @@ static const char *blocking_function(const struct stack *stack)
 	return stack->frames[0]->function;
 }
 
+/* The kernel stack and the waker are the longest single wait's, which may be of another kind. */
+static bool longest_wait_is_of(const struct event *event, int kind)
+{
+	for (int wait = IOLAT_FIRST_IO_WAIT; wait < IOLAT_WAITS; wait++) {
+		if (wait != kind && event->wait_ns[wait] &&
+		    event->wait_ns[wait] >= event->blocked_ns)
+			return false;
+	}
+	return true;
+}
+
 char *event_reason(const struct slow_event *slow)
 {
 	const struct event *event = &slow->event;
@@ -192,18 +203,16 @@ char *event_reason(const struct slow_event *slow)
 			g_string_append_printf(text, ", preempted by %s (%d)",
 					       event->preempted_by.comm, event->preempted_by.tid);
 	} else {
-		/* The kernel stack and the waker are the longest single wait's, of whatever kind.
-		 */
-		bool one_wait = event->blocked_ns >= cause.ns - (cause.ns / 10);
+		bool same_kind = longest_wait_is_of(event, cause.wait);
 
-		if (!one_wait)
+		if (!same_kind)
 			g_string_append_printf(text, " (%s)", cause.words);
-		if (slow->blocked_in && !one_wait)
+		if (slow->blocked_in && !same_kind)
 			g_string_append_printf(text, "; longest wait %s",
 					       format_duration_spaced(event->blocked_ns).text);
 		if (slow->blocked_in)
 			g_string_append_printf(text, " in %s", blocking_function(slow->blocked_in));
-		if (one_wait)
+		if (same_kind)
 			g_string_append_printf(text, " (%s)", cause.words);
 		if (event->woken_by.comm)
 			g_string_append_printf(text, ", woken by %s", event->woken_by.comm);
