@@ -50,6 +50,9 @@ static noinline bool blame_longest_rival(struct iolat_thread *thread, u64 queued
 	for (u32 i = 0; i < REMEMBERED_TURNS; i++) {
 		u64 ns = 0;
 
+		/* A turn from before the wait may have a name that the task has since changed. */
+		if (!iolat_elapsed(start, ring[i].end))
+			continue;
 		for (u32 j = i; j < REMEMBERED_TURNS; j++) {
 			if (ring[j].tid == ring[i].tid)
 				ns += min(ring[j].ns, iolat_elapsed(start, ring[j].end));
