@@ -83,7 +83,6 @@ assert_shared() {
 @test "I/O through mmap or io_uring is on its file" {
 	assert_shared '$own.major_faults == 16,
 		(at("touch_pages"; "major_fault") | by_file(.count)) == {"\($here)/mapped": 16},
-		(at("touch_pages"; "major_fault") | sum(.io_wait_ns)) > 0,
 		([at("through_ring"; "io_uring:read", "io_uring:write", "io_uring:fsync")[]
 			| [.class, .error, .count, .bytes, .file == "\($here)/ring", .total_ns > 0]] | sort) == [
 			["flush", null, 1, 0, true, true], ["read", null, 5, 500, true, true],

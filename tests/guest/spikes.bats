@@ -14,7 +14,8 @@ load scenes
 		(slow("read_cold"; "pread64") | any(.waited_for.disk > (100 | ms) and .file == "/dev/nullb0")),
 		(slow("take_lock"; "flock") | any(.waited_for.lock > (250 | ms) and .woken_by.comm == "holder")),
 		(slow("touch_cold"; null) | any(.io_wait_ns > (600 | ms) and .file == "/dev/nullb0")),
-		(at("touch_cold"; "major_fault") | by_file(.count)) == {"/dev/nullb0": 3},
+		(at("touch_cold"; "major_fault")
+			| by_file(.count) == {"/dev/nullb0": 3}, sum(.io_wait_ns) > (600 | ms)),
 		(slow("touch_cold"; "major_fault") | map(.offset) | sort) == [0, 4096, 8192],
 		(slow("compute"; null) | any(.cpu_ns > (200 | ms) and .io_wait_ns + .sleep_ns == 0))'
 	# A kernel that preempts its own code does it within the write.
