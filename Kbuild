@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 obj-m := iolat.o
-iolat-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/*.c)))
-ccflags-y := -I$(src)/include -I$(src)/kmod
+iolat-y := whole.o
+ccflags-y := -I$(src) -I$(src)/include -I$(src)/kmod
 
 # Version numbers lie about backports, so kernel differences are found by compiling.
 # Each kmod/features/NAME.c that compiles defines IOLAT_HAVE_NAME in every source of the module.
@@ -10,7 +10,7 @@ ccflags-y := -I$(src)/include -I$(src)/kmod
 features := $(patsubst $(src)/%.c,%.found,$(sort $(wildcard $(src)/kmod/features/*.c)))
 sanity := kmod/features/sanity.found
 targets += $(features)
-clean-files += features.h kmod/features/*.found kmod/features/*.log
+clean-files += whole.c features.h kmod/features/*.found kmod/features/*.log
 
 try_compile = $(CC) $(filter-out -Wp$(comma)-MMD% -Werror,$(c_flags)) -DMODULE -g0 -S -o /dev/null \
 	-Werror=implicit-function-declaration -Werror=incompatible-pointer-types \
@@ -35,5 +35,10 @@ filechk_features = cat $(real-prereqs)
 $(obj)/features.h: $(addprefix $(obj)/,$(features)) FORCE
 	$(call filechk,features)
 
-$(addprefix $(obj)/,$(iolat-y)): $(obj)/features.h
-$(foreach object,$(iolat-y),$(eval CFLAGS_$(object) += -include $(obj)/features.h))
+# Reading the kernel's headers is most of a compile, so all sources are compiled as one.
+sources := $(patsubst $(src)/%,%,$(sort $(wildcard $(src)/kmod/*.c)))
+filechk_whole = printf '$(pound)include "%s"\n' features.h $(sources)
+$(obj)/whole.c: $(obj)/features.h FORCE
+	$(call filechk,whole)
+
+$(obj)/whole.o: $(obj)/features.h

@@ -48,7 +48,7 @@ void iolat_binary_name_put(struct iolat_binary_name *name)
 		kref_put(&name->references, free_name);
 }
 
-static void release(struct iolat_binary *binary)
+static void release_binary(struct iolat_binary *binary)
 {
 	if (binary->file)
 		fput(binary->file);
@@ -63,11 +63,11 @@ void iolat_binaries_free(struct iolat_binaries *binaries)
 	if (!binaries)
 		return;
 	for_each_set_bit(id, binaries->taken, SLOTS)
-		release(binaries->by_id[id]);
+		release_binary(binaries->by_id[id]);
 	kvfree(binaries);
 }
 
-static struct iolat_binary_identity identify(struct file *file)
+static struct iolat_binary_identity identity_of(struct file *file)
 {
 	struct inode *inode = file_inode(file);
 	struct timespec64 modified = inode_get_mtime(inode);
@@ -81,8 +81,8 @@ static struct iolat_binary_identity identify(struct file *file)
 	};
 }
 
-static struct iolat_binary *add(struct iolat_watch *watch, const struct iolat_binary *model,
-				u32 hash)
+static struct iolat_binary *add_binary(struct iolat_watch *watch, const struct iolat_binary *model,
+				       u32 hash)
 {
 	struct iolat_binaries *binaries = watch->binaries;
 	unsigned long id = find_next_zero_bit(binaries->taken, SLOTS, 1);
@@ -105,7 +105,8 @@ static struct iolat_binary *add(struct iolat_watch *watch, const struct iolat_bi
 	return binary;
 }
 
-static struct iolat_binary *find_or_add(struct iolat_watch *watch, const struct iolat_binary *model)
+static struct iolat_binary *find_or_add_binary(struct iolat_watch *watch,
+					       const struct iolat_binary *model)
 {
 	u32 hash = jhash(&model->identity, sizeof(model->identity), watch->seed);
 	struct iolat_binary *binary;
@@ -116,7 +117,7 @@ static struct iolat_binary *find_or_add(struct iolat_watch *watch, const struct 
 		if (!memcmp(&binary->identity, &model->identity, sizeof(model->identity)))
 			break;
 	}
-	binary = binary ?: add(watch, model, hash);
+	binary = binary ?: add_binary(watch, model, hash);
 	if (!IS_ERR(binary))
 		atomic_inc(&binary->users);
 	raw_spin_unlock_irqrestore(&watch->binaries->lock, flags);
@@ -135,20 +136,20 @@ struct iolat_binary *iolat_binary_of(struct iolat_watch *watch, struct vm_area_s
 		/* A memfd or shared memory that is written to is a JIT compiler's. */
 		if (!S_ISREG(inode->i_mode) || (vma->vm_flags & VM_SHARED))
 			return NULL;
-		model.identity = identify(model.file);
-		return find_or_add(watch, &model);
+		model.identity = identity_of(model.file);
+		return find_or_add_binary(watch, &model);
 	}
 	model.vdso = iolat_arch_vdso(vma, &size);
 	if (!model.vdso)
 		return NULL;
 	model.identity.inode = (unsigned long)model.vdso;
 	model.identity.size = size;
-	return find_or_add(watch, &model);
+	return find_or_add_binary(watch, &model);
 }
 
 void iolat_binary_put(struct iolat_watch *watch, struct iolat_binary *binary)
 {
-	WRITE_ONCE(binary->last_used, READ_ONCE(watch->serial));
+	WRITE_ONCE(binary->last_used, READ_ONCE(iolat_live(watch)->serial));
 	atomic_dec_return(&binary->users);
 }
 
@@ -195,7 +196,7 @@ static struct file *open_again(struct file *mapped)
 		       dentry_open(path, O_RDONLY | O_LARGEFILE | O_NONBLOCK, current_cred());
 }
 
-static int describe(struct iolat_binary *binary, struct iolat_binary_request *request)
+static int describe_binary(struct iolat_binary *binary, struct iolat_binary_request *request)
 {
 	size_t size;
 
@@ -229,7 +230,7 @@ int iolat_binary_hand_out(struct iolat_watch *watch, struct iolat_binary_request
 	raw_spin_lock_irq(&binaries->lock);
 	binary = list_first_entry_or_null(&binaries->wanted, struct iolat_binary, wanted);
 	raw_spin_unlock_irq(&binaries->lock);
-	error = binary ? describe(binary, request) : -ENOENT;
+	error = binary ? describe_binary(binary, request) : -ENOENT;
 	if (error)
 		return error;
 
@@ -313,7 +314,8 @@ static bool unlist_if_idle(struct iolat_watch *watch, u32 id)
 	raw_spin_lock_irq(&binaries->lock);
 	crowded = binaries->count > SLOTS / 2 || binaries->table_bytes > IOLAT_MAX_TABLES_BYTES / 2;
 	idle = !atomic_read_acquire(&binary->users) && list_empty(&binary->wanted) &&
-	       watch->serial - binary->last_used > (crowded ? IDLE_EPOCHS_IF_CROWDED : IDLE_EPOCHS);
+	       watch->live->serial - binary->last_used >
+		       (crowded ? IDLE_EPOCHS_IF_CROWDED : IDLE_EPOCHS);
 	if (idle) {
 		hash_del(&binary->by_identity);
 		binaries->by_id[id] = NULL;
@@ -335,7 +337,7 @@ u32 iolat_binary_retire_next(struct iolat_watch *watch, u32 id)
 			continue;
 		if (binary->table)
 			binaries->table_bytes -= iolat_table_size(binary->table);
-		release(binary);
+		release_binary(binary);
 		iolat_heap_free(watch, binary, sizeof(*binary));
 		return id;
 	}

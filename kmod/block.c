@@ -112,8 +112,8 @@ static void begin(struct iolat_watch *watch, const void *request, struct block_d
 	iolat_lose(watch, IOLAT_LOST_REQUESTS);
 }
 
-static noinline void list_request(struct iolat_epoch *epoch, const struct iolat_flight *flight,
-				  u64 ns)
+static noinline void list_block_request(struct iolat_epoch *epoch,
+					const struct iolat_flight *flight, u64 ns)
 {
 	struct iolat_pending_event pending = {
 		.file = flight->device->name,
@@ -153,7 +153,7 @@ static void end(const void *request)
 		key.what = (union iolat_what){ .call = flight.call, .request = smp_processor_id() };
 		iolat_count_request(iolat_live(watch), &key, &measure);
 		if (measure.ns >= watch->stretch_ns)
-			list_request(iolat_live(watch), &flight, measure.ns);
+			list_block_request(iolat_live(watch), &flight, measure.ns);
 	}
 	local_irq_restore(flags);
 }
@@ -223,8 +223,8 @@ static void on_requeue(void *unused, struct request *request)
 	preempt_enable();
 }
 
-static void on_complete(void *unused, struct request *request, blk_status_t status,
-			unsigned int bytes)
+static void on_block_complete(void *unused, struct request *request, blk_status_t status,
+			      unsigned int bytes)
 {
 	if (bytes >= blk_rq_bytes(request))
 		end(request);
@@ -260,8 +260,8 @@ static void on_bio_complete(void *unused, struct request_queue *queue, struct bi
 	end(&bio->bi_iter);
 }
 
-static struct iolat_probe probes[] = {
-	IOLAT_PROBE(block_rq_complete, on_complete),
+static struct iolat_probe block_probes[] = {
+	IOLAT_PROBE(block_rq_complete, on_block_complete),
 	IOLAT_PROBE(block_rq_requeue, on_requeue),
 	IOLAT_PROBE(block_rq_issue, on_issue),
 	IOLAT_PROBE(block_getrq, on_bio_taken),
@@ -272,4 +272,4 @@ static struct iolat_probe probes[] = {
 	{},
 };
 
-struct iolat_hooks iolat_block_hooks = { .flag = IOLAT_COLLECT_DEVICES, .probes = probes };
+struct iolat_hooks iolat_block_hooks = { .flag = IOLAT_COLLECT_DEVICES, .probes = block_probes };

@@ -117,8 +117,8 @@ void iolat_call_abandon(struct iolat_thread *thread)
 	clear_call(thread);
 }
 
-static void prepare(struct iolat_thread *thread, const struct iolat_call *call,
-		    struct pt_regs *regs)
+static void do_entry_work(struct iolat_thread *thread, const struct iolat_call *call,
+			  struct pt_regs *regs)
 {
 	struct iolat_trail *trail;
 	u32 fd;
@@ -158,7 +158,7 @@ void iolat_call_begin(struct iolat_thread *thread, const struct iolat_call *call
 		settle_restart(thread, true);
 	clear_call(thread);
 	if (call->entry_work)
-		prepare(thread, call, regs);
+		do_entry_work(thread, call, regs);
 	now = iolat_now();
 	if (thread->held)
 		start_afresh(thread, now);

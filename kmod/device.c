@@ -63,7 +63,7 @@ static int list(struct iolat_status *status)
 	return found.id ? 0 : -ENOENT;
 }
 
-static int stop(u32 id)
+static int stop_watch(u32 id)
 {
 	struct iolat_watch *watch;
 	int error = -ENOENT;
@@ -168,7 +168,7 @@ static int serve(struct file *file, unsigned int command, union argument *argume
 	case IOLAT_IOC_LIST:
 		return list(&argument->status);
 	case IOLAT_IOC_STOP:
-		return stop(argument->number);
+		return stop_watch(argument->number);
 	case IOLAT_IOC_CLEAR:
 		return clear();
 	}
@@ -228,7 +228,7 @@ static int device_release(struct inode *inode, struct file *file)
 	return 0;
 }
 
-static const struct file_operations operations = {
+static const struct file_operations device_operations = {
 	.owner = THIS_MODULE,
 	.open = device_open,
 	.release = device_release,
@@ -239,7 +239,7 @@ static struct miscdevice device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = "iolat",
 	.mode = 0600,
-	.fops = &operations,
+	.fops = &device_operations,
 };
 
 int __init iolat_device_init(void)

@@ -53,9 +53,8 @@ static struct iolat_epoch *flip(struct iolat_watch *watch, u64 now)
 
 	live->serial = max_t(u32, sealed->serial + 1, IOLAT_EPOCH_CLONE + 1);
 	live->start = now;
-	/* A probe that sees the new epoch or its serial sees all that came before. */
+	/* A probe that sees the new epoch sees all that came before. */
 	smp_store_release(&watch->live, live);
-	smp_store_release(&watch->serial, live->serial); /* as above */
 	iolat_threads_mark_stale(watch);
 	return sealed;
 }
@@ -74,7 +73,7 @@ static u64 end_of_watch(struct iolat_watch *watch, u64 start, u64 now)
 {
 	struct iolat_process *process;
 
-	if (watch->all || watch->comm[0] || watch->cgroup)
+	if (iolat_has_selector(watch))
 		return now;
 	list_for_each_entry_rcu(process, &watch->processes, link, true)
 		start = max(start, READ_ONCE(process->end) ?: now);

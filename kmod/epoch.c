@@ -66,12 +66,12 @@ int iolat_epoch_visit(struct iolat_epoch *epoch, int (*visit)(struct iolat_item 
 }
 
 /* A stack copy is the one item that holds something outside its epoch. */
-static bool retain(struct iolat_item *item)
+static bool retain_item(struct iolat_item *item)
 {
 	return item->type != IOLAT_ITEM_STACK_COPY || iolat_copy_retain(iolat_key_of(item));
 }
 
-static int release(struct iolat_item *item, void *unused)
+static int release_item(struct iolat_item *item, void *unused)
 {
 	if (item->type == IOLAT_ITEM_STACK_COPY)
 		iolat_copy_release(iolat_key_of(item));
@@ -84,7 +84,7 @@ void iolat_epoch_empty(struct iolat_epoch *epoch)
 	unsigned long bucket;
 	int cpu;
 
-	iolat_epoch_visit(epoch, release, NULL);
+	iolat_epoch_visit(epoch, release_item, NULL);
 	iolat_rows_free_last_resort(epoch);
 	iolat_events_forget(epoch);
 	if (!atomic_long_xchg(&epoch->bytes, 0))
@@ -202,7 +202,7 @@ struct iolat_item *iolat_intern(struct iolat_epoch *epoch, const struct iolat_ke
 	}
 
 	item = iolat_epoch_alloc(epoch, item_size(key), need);
-	if (!item || !retain(fill(item, key, epoch->serial)))
+	if (!item || !retain_item(fill(item, key, epoch->serial)))
 		return NULL;
 	item->hash = hash;
 	item->next = READ_ONCE(*bucket);
@@ -251,7 +251,7 @@ struct iolat_item *iolat_item_clone(const struct iolat_key *key)
 	struct clone *clone = kmalloc(sizeof(*clone) + item_size(key), GFP_KERNEL);
 
 	pad(key);
-	if (clone && retain(fill((void *)clone->item, key, IOLAT_EPOCH_CLONE)))
+	if (clone && retain_item(fill((void *)clone->item, key, IOLAT_EPOCH_CLONE)))
 		return (void *)clone->item;
 	kfree(clone);
 	return NULL;
@@ -264,7 +264,7 @@ void iolat_item_free_clone(struct iolat_item *item)
 	if (!item)
 		return;
 	clone = (void *)item - offsetof(struct clone, item);
-	release(item, NULL);
+	release_item(item, NULL);
 	kfree_rcu(clone, rcu);
 }
 

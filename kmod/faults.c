@@ -18,7 +18,7 @@ enum {
 	FAULT_EVENTS
 };
 
-static DEFINE_PER_CPU(struct perf_event *[FAULT_EVENTS], events);
+static DEFINE_PER_CPU(struct perf_event *[FAULT_EVENTS], fault_events);
 /* perf drops a CPU's events when it goes offline, and they must be made again. */
 static struct cpumask came_back;
 static int hotplug_state;
@@ -127,7 +127,7 @@ static void on_major(struct perf_event *event, struct perf_sample_data *data, st
 
 static void release_events(int cpu)
 {
-	struct perf_event **own = per_cpu(events, cpu);
+	struct perf_event **own = per_cpu(fault_events, cpu);
 
 	for (int i = 0; i < FAULT_EVENTS; i++) {
 		if (own[i])
@@ -146,7 +146,7 @@ static int create_events(int cpu)
 		[MINOR_END] = { PERF_COUNT_SW_PAGE_FAULTS_MIN, on_minor },
 		[MAJOR_END] = { PERF_COUNT_SW_PAGE_FAULTS_MAJ, on_major },
 	};
-	struct perf_event **own = per_cpu(events, cpu);
+	struct perf_event **own = per_cpu(fault_events, cpu);
 
 	/* The ends come first, so that no start goes without one. */
 	for (int i = FAULT_EVENTS; i--;) {
@@ -202,7 +202,7 @@ static int on_cpu_online(unsigned int cpu)
 	return 0;
 }
 
-static void stop(void)
+static void stop_fault_events(void)
 {
 	int cpu;
 
@@ -212,7 +212,7 @@ static void stop(void)
 		release_events(cpu);
 }
 
-static int start(void)
+static int start_fault_events(void)
 {
 	int error;
 
@@ -222,10 +222,10 @@ static int start(void)
 		return hotplug_state;
 	error = follow_cpus();
 	if (error)
-		stop();
+		stop_fault_events();
 	return error;
 }
 
 struct iolat_hooks iolat_fault_hooks = { .flag = IOLAT_COLLECT_FAULTS,
-					 .start = start,
-					 .stop = stop };
+					 .start = start_fault_events,
+					 .stop = stop_fault_events };

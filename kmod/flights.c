@@ -81,7 +81,7 @@ static struct entry *find(struct bucket *bucket, const void *request)
 	return entry;
 }
 
-static struct entry *add(struct iolat_watch *watch, struct bucket *bucket)
+static struct entry *add_flight(struct iolat_watch *watch, struct bucket *bucket)
 {
 	struct entry *entry = NULL;
 
@@ -106,7 +106,7 @@ bool iolat_flight_begin(struct iolat_watch *watch, const void *request,
 	if (flight->actor && !READ_ONCE(watch->flights->hold_items))
 		WRITE_ONCE(watch->flights->hold_items, true);
 	raw_spin_lock_irqsave(&bucket->lock, flags);
-	entry = find(bucket, request) ?: find(bucket, NULL) ?: add(watch, bucket);
+	entry = find(bucket, request) ?: find(bucket, NULL) ?: add_flight(watch, bucket);
 	if (entry) {
 		WRITE_ONCE(entry->request, request);
 		entry->flight = *flight;

@@ -16,7 +16,7 @@ static unsigned int bits_of(size_t size)
 	return max_t(unsigned int, order_base_2(size), IOLAT_HEAP_SMALLEST_BITS);
 }
 
-static void push(struct iolat_chunk **list, struct iolat_chunk *block)
+static void push_block(struct iolat_chunk **list, struct iolat_chunk *block)
 {
 	block->next = *list;
 	*list = block;
@@ -27,7 +27,7 @@ static void refill(struct iolat_pool *pool, struct iolat_chunk **list, size_t bl
 	void *chunk = iolat_pool_take(pool, pool->limit);
 
 	for (size_t offset = 0; chunk && offset < IOLAT_HEAP_LARGEST; offset += block_size)
-		push(list, chunk + offset);
+		push_block(list, chunk + offset);
 }
 
 void *iolat_heap_alloc(struct iolat_watch *watch, size_t size)
@@ -61,6 +61,6 @@ void iolat_heap_free(struct iolat_watch *watch, void *block, size_t size)
 		return;
 	iolat_poison(block, size);
 	raw_spin_lock_irqsave(&heap->lock, flags);
-	push(&heap->free[bits_of(size) - IOLAT_HEAP_SMALLEST_BITS], block);
+	push_block(&heap->free[bits_of(size) - IOLAT_HEAP_SMALLEST_BITS], block);
 	raw_spin_unlock_irqrestore(&heap->lock, flags);
 }

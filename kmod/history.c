@@ -5,7 +5,7 @@
 #include "history.h"
 
 #define MOST_WATCHES 8
-#define MOST_BYTES SZ_8M
+#define MOST_HISTORY_BYTES SZ_8M
 
 LIST_HEAD(iolat_history);
 
@@ -19,7 +19,7 @@ static void forget(struct iolat_finished *finished)
 void iolat_history_add(const struct iolat_status *status, struct iolat_summary *summary)
 {
 	struct iolat_finished *finished = kmalloc(sizeof(*finished), GFP_KERNEL), *earlier;
-	size_t room = MOST_BYTES, count = 0;
+	size_t room = MOST_HISTORY_BYTES, count = 0;
 
 	if (!finished) {
 		iolat_summary_free(summary);

@@ -14,7 +14,8 @@
 #include "probes.h"
 #include "targets.h"
 
-static void add(struct iolat_watch *watch, struct task_struct *task, struct iolat_thread *parent)
+static void take_task(struct iolat_watch *watch, struct task_struct *task,
+		      struct iolat_thread *parent)
 {
 	int error = iolat_thread_add(watch, task, parent);
 
@@ -40,10 +41,10 @@ static void add_if_selected(struct task_struct *task, const char *comm, bool who
 	iolat_for_each_watch(watch) {
 		if (iolat_thread_in(watch, task) || !iolat_target_selects(watch, task, comm))
 			continue;
-		add(watch, task, NULL);
+		take_task(watch, task, NULL);
 		for_each_thread(task, other) {
 			if (whole_process)
-				add(watch, other, NULL);
+				take_task(watch, other, NULL);
 		}
 	}
 }
@@ -69,7 +70,7 @@ static void on_new_task(void *unused, struct task_struct *task, IOLAT_CLONE_FLAG
 	iolat_for_each_thread(parent, iolat_threads_of(current)) {
 		if ((flags & CLONE_THREAD) || (parent->watch->flags & IOLAT_FOLLOW_CHILDREN) ||
 		    iolat_target_selects(parent->watch, task, task->comm))
-			add(parent->watch, task, parent);
+			take_task(parent->watch, task, parent);
 	}
 	add_if_selected(task, task->group_leader->comm, false);
 	end_probe();
@@ -175,7 +176,7 @@ static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 	end_probe();
 }
 
-static void on_exit(void *unused, IOLAT_EXIT_ARGUMENTS)
+static void on_task_exit(void *unused, IOLAT_EXIT_ARGUMENTS)
 {
 	struct iolat_thread *thread;
 	unsigned long flags;
@@ -192,8 +193,8 @@ static void on_exit(void *unused, IOLAT_EXIT_ARGUMENTS)
 	end_probe();
 }
 
-static struct iolat_probe probes[] = {
-	IOLAT_PROBE(sched_process_exit, on_exit),
+static struct iolat_probe lifecycle_probes[] = {
+	IOLAT_PROBE(sched_process_exit, on_task_exit),
 	IOLAT_PROBE(task_newtask, on_new_task),
 	IOLAT_PROBE(sched_process_exec, on_exec),
 	IOLAT_PROBE(task_rename, on_rename),
@@ -202,4 +203,4 @@ static struct iolat_probe probes[] = {
 	{},
 };
 
-struct iolat_hooks iolat_lifecycle_hooks = { .probes = probes };
+struct iolat_hooks iolat_lifecycle_hooks = { .probes = lifecycle_probes };

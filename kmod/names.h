@@ -4,12 +4,12 @@
 #define IOLAT_KMOD_NAMES_H
 
 #include <linux/fs.h>
+#include <linux/socket.h>
 
 #include "epoch.h"
 #include "scratch.h"
 
 struct socket;
-struct sockaddr_storage;
 
 struct iolat_name {
 	struct iolat_key key;

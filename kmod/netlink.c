@@ -105,7 +105,7 @@ static int send_events(struct sk_buff *request, struct genl_info *info)
 	return genlmsg_reply(reply, info);
 }
 
-static const struct genl_small_ops operations[] = {
+static const struct genl_small_ops netlink_operations[] = {
 	{ .cmd = IOLAT_CMD_EVENTS, .doit = send_events },
 };
 
@@ -115,8 +115,8 @@ static struct genl_family family __ro_after_init = {
 	.netnsok = true,
 	.parallel_ops = true,
 	.module = THIS_MODULE,
-	.small_ops = operations,
-	.n_small_ops = ARRAY_SIZE(operations),
+	.small_ops = netlink_operations,
+	.n_small_ops = ARRAY_SIZE(netlink_operations),
 };
 
 int __init iolat_netlink_init(void)

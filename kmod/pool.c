@@ -34,7 +34,8 @@ void iolat_pool_destroy(struct iolat_pool *pool)
 	}
 }
 
-static void push(struct iolat_pool *pool, struct iolat_chunk *chunk, size_t *counter, long change)
+static void push_chunk(struct iolat_pool *pool, struct iolat_chunk *chunk, size_t *counter,
+		       long change)
 {
 	unsigned long flags;
 
@@ -59,7 +60,7 @@ static int add_slab(struct iolat_pool *pool, size_t size)
 	}
 	list_add(&slab->link, &pool->slabs);
 	for (size_t offset = 0; offset < size; offset += pool->chunk_size)
-		push(pool, slab->memory + offset, &pool->size, pool->chunk_size);
+		push_chunk(pool, slab->memory + offset, &pool->size, pool->chunk_size);
 	return 0;
 }
 
@@ -107,5 +108,5 @@ void *iolat_pool_take(struct iolat_pool *pool, size_t share)
 void iolat_pool_give(struct iolat_pool *pool, struct iolat_chunk *chunk)
 {
 	iolat_poison(chunk, pool->chunk_size);
-	push(pool, chunk, &pool->used, -pool->chunk_size);
+	push_chunk(pool, chunk, &pool->used, -pool->chunk_size);
 }

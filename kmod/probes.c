@@ -40,7 +40,7 @@ static int register_probe(struct iolat_probe *probe)
 	return -EOPNOTSUPP;
 }
 
-static int start(struct iolat_hooks *hooks)
+static int start_hooks(struct iolat_hooks *hooks)
 {
 	struct iolat_probe *probe = hooks->probes;
 	int error = hooks->start ? hooks->start() : 0;
@@ -93,7 +93,7 @@ int iolat_hooks_get(u32 flags)
 
 		if (!needs(flags, hooks))
 			continue;
-		error = hooks->users ? 0 : start(hooks);
+		error = hooks->users ? 0 : start_hooks(hooks);
 		if (error) {
 			put_first(flags, i);
 			return error;

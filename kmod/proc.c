@@ -176,7 +176,7 @@ static ssize_t read_file(struct kiocb *request, struct iov_iter *to)
 	return capable(CAP_SYS_ADMIN) ? seq_read_iter(request, to) : -EPERM;
 }
 
-static const struct proc_ops operations = {
+static const struct proc_ops proc_operations = {
 	.proc_open = open_file,
 	.proc_read_iter = read_file,
 	.proc_lseek = seq_lseek,
@@ -191,7 +191,7 @@ int __init iolat_proc_init(void)
 	if (!directory)
 		return -ENOMEM;
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		if (!proc_create_data(files[i].name, 0400, directory, &operations,
+		if (!proc_create_data(files[i].name, 0400, directory, &proc_operations,
 				      (void *)&files[i])) {
 			iolat_proc_exit();
 			return -ENOMEM;

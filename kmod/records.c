@@ -230,7 +230,7 @@ int iolat_records_write(struct iolat_writer *writer, struct iolat_epoch *epoch,
 	return writer->error;
 }
 
-static u64 size_of(const struct iolat_item *item)
+static u64 records_size_of(const struct iolat_item *item)
 {
 	const struct iolat_row *row = item ? iolat_key_of(item) : NULL;
 
@@ -254,7 +254,7 @@ static u64 size_of(const struct iolat_item *item)
 
 static int add_size(struct iolat_item *item, void *total)
 {
-	*(u64 *)total += size_of(item);
+	*(u64 *)total += records_size_of(item);
 	return 0;
 }
 
@@ -273,7 +273,7 @@ u64 iolat_records_size(struct iolat_epoch *epoch, const struct iolat_notes *note
 
 		total += OVERHEAD + note->size;
 		if (note->type == IOLAT_RECORD_PROGRESS)
-			total += size_of(pending->file) + size_of(pending->stack);
+			total += records_size_of(pending->file) + records_size_of(pending->stack);
 	}
 	iolat_epoch_visit(epoch, add_size, &total);
 	return total;

@@ -74,8 +74,8 @@ static noinline bool blame_longest_rival(struct iolat_thread *thread, u64 queued
 	return true;
 }
 
-static void describe(struct iolat_peer *peer, const struct iolat_watch *watch,
-		     struct task_struct *task)
+static void describe_peer(struct iolat_peer *peer, const struct iolat_watch *watch,
+			  struct task_struct *task)
 {
 	if (!task || is_idle_task(task)) {
 		peer->comm[0] = '\0';
@@ -99,7 +99,7 @@ static void switch_out(struct iolat_thread *thread, unsigned int state, struct t
 	thread->preempter.comm[0] = '\0';
 	if (state == TASK_RUNNING) {
 		thread->waiting_for = IOLAT_WAIT_CPU;
-		describe(&thread->preempter, thread->watch, next);
+		describe_peer(&thread->preempter, thread->watch, next);
 	} else {
 		iolat_site_find(thread, state);
 	}
@@ -136,7 +136,7 @@ static void switch_in(struct iolat_thread *thread, struct task_struct *previous,
 	if (is_notable(thread, queued) &&
 	    (queued < SHORTEST_TURN_NS || !blame_longest_rival(thread, queued, now)) &&
 	    !thread->preempter.comm[0])
-		describe(&thread->preempter, thread->watch, previous);
+		describe_peer(&thread->preempter, thread->watch, previous);
 	WRITE_ONCE(thread->off_since, 0);
 	thread->off_cpu_ns += ns;
 	if (thread->kernel_worker)
@@ -198,7 +198,7 @@ static noinline void wake_watched(struct iolat_thread *thread)
 
 		WRITE_ONCE(thread->woken_at, now);
 		if (off_since && is_notable(thread, iolat_elapsed(off_since, now)))
-			describe(&thread->waker, thread->watch, in_task() ? current : NULL);
+			describe_peer(&thread->waker, thread->watch, in_task() ? current : NULL);
 	}
 }
 
@@ -213,14 +213,14 @@ static notrace void on_waking(void *unused, struct task_struct *task)
 	preempt_enable_notrace();
 }
 
-static struct iolat_probe probes[] = {
+static struct iolat_probe scheduler_probes[] = {
 	IOLAT_PROBE(sched_waking, on_waking),
 	IOLAT_PROBE(sched_switch, on_switch),
 	{},
 };
 
 struct iolat_hooks iolat_scheduler_hooks = {
-	.probes = probes,
+	.probes = scheduler_probes,
 	.start = iolat_sampler_start,
 	.stop = iolat_sampler_stop,
 };

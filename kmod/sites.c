@@ -74,9 +74,9 @@ static u32 save_stack(unsigned long *addresses)
 	return depth;
 }
 
-static noinline struct iolat_site *add(struct iolat_watch *watch, struct iolat_site **bucket,
-				       u32 key, unsigned int state, const unsigned long *base,
-				       size_t words)
+static noinline struct iolat_site *add_site(struct iolat_watch *watch, struct iolat_site **bucket,
+					    u32 key, unsigned int state, const unsigned long *base,
+					    size_t words)
 {
 	unsigned long *addresses = iolat_scratch()->kernel_stack;
 	struct iolat_site *site;
@@ -126,7 +126,7 @@ noinline void iolat_site_find(struct iolat_thread *thread, unsigned int state)
 			break;
 	}
 	if (!site && chain < LONGEST_CHAIN)
-		site = add(watch, bucket, key, state, base, words);
+		site = add_site(watch, bucket, key, state, base, words);
 	thread->blocked_in = site ? site->stack : NULL;
 	thread->waiting_for = site ? site->wait : iolat_wait_of(NULL, 0, state, current->in_iowait);
 }

@@ -233,8 +233,8 @@ int iolat_summary_add_epoch(struct iolat_summary *summary, struct iolat_epoch *e
 	return error;
 }
 
-static int add_process(struct iolat_summary *summary, struct iolat_summary_process *to,
-		       struct iolat_summary_process *from)
+static int merge_process(struct iolat_summary *summary, struct iolat_summary_process *to,
+			 struct iolat_summary_process *from)
 {
 	struct iolat_line *old, *line;
 	struct iolat_tally *tally;
@@ -263,9 +263,9 @@ static int fill_view(struct iolat_summary *view, struct iolat_watch *watch)
 
 	iolat_for_each_node(old, &watch->summary->processes)
 		error = error ?:
-				add_process(view,
-					    process_of(view, old->serial, old->pid, old->comm),
-					    old);
+				merge_process(view,
+					      process_of(view, old->serial, old->pid, old->comm),
+					      old);
 	list_for_each_entry_rcu(process, &watch->processes, link, true)
 		iolat_summary_name_process(view, process->serial, process->pid, process->comm);
 	if (sealed)
@@ -345,7 +345,7 @@ void iolat_summary_shrink(struct iolat_summary *summary, size_t bytes)
 	}
 	while (iolat_summary_bytes(summary) > bytes && !list_empty(&summary->by_age)) {
 		process = list_first_entry(&summary->by_age, typeof(*process), by_age);
-		add_process(summary, process_of(summary, 0, 0, NULL), process);
+		merge_process(summary, process_of(summary, 0, 0, NULL), process);
 		list_del(&process->by_age);
 		rb_erase(&process->node, &summary->processes);
 		free_process(summary, process);

@@ -165,10 +165,10 @@ static notrace void on_exit(void *unused, struct pt_regs *regs, long result)
 	unpin_thread();
 }
 
-static struct iolat_probe probes[] = {
+static struct iolat_probe syscall_probes[] = {
 	IOLAT_PROBE(sys_exit, on_exit),
 	IOLAT_PROBE(sys_enter, on_enter),
 	{},
 };
 
-struct iolat_hooks iolat_syscall_hooks = { .probes = probes };
+struct iolat_hooks iolat_syscall_hooks = { .probes = syscall_probes };

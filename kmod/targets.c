@@ -64,8 +64,7 @@ bool iolat_target_selects(struct iolat_watch *watch, struct task_struct *task, c
 		.all = READ_ONCE(watch->all),
 	};
 
-	return (selector.all || selector.cgroup || watch->comm[0]) &&
-	       selects(&selector, task, comm, false);
+	return iolat_has_selector(watch) && selects(&selector, task, comm, false);
 }
 
 /* Parents come before their children. Returns how many tasks there are, of which @room fit. */
@@ -97,7 +96,7 @@ static void read_mappings(struct iolat_space *space, struct mm_struct *mm)
 	mmap_read_unlock(mm);
 }
 
-static int prepare(const struct selector *selector, struct task_struct *task)
+static int prepare_task(const struct selector *selector, struct task_struct *task)
 {
 	struct iolat_watch *watch = selector->watch;
 	struct mm_struct *mm = thread_group_leader(task) ? get_task_mm(task) : NULL;
@@ -308,7 +307,7 @@ int iolat_target_add(struct iolat_watch *watch, const struct iolat_target *targe
 	if (result)
 		return result;
 	if (target->flags & IOLAT_TARGET_PREPARE)
-		result = for_each_selected(&selector, prepare);
+		result = for_each_selected(&selector, prepare_task);
 	else
 		result = start_watching(watch, &selector);
 	put_pid(selector.pid);

@@ -189,8 +189,8 @@ static void unpublish(struct iolat_thread *thread)
 	WRITE_ONCE(thread->task, NULL);
 }
 
-static int add(struct iolat_watch *watch, struct task_struct *task, struct iolat_thread *parent,
-	       bool is_new)
+static int add_thread(struct iolat_watch *watch, struct task_struct *task,
+		      struct iolat_thread *parent, bool is_new)
 {
 	struct iolat_process *process;
 	struct iolat_thread *thread;
@@ -245,7 +245,7 @@ int iolat_thread_add(struct iolat_watch *watch, struct task_struct *task,
 	rcu_read_lock();
 	raw_spin_lock_irqsave(&iolat_threads_lock, flags);
 	/* A new task's registers are its parent's, which show a call that it is not in. */
-	error = add(watch, task, parent, READ_ONCE(task->__state) & TASK_NEW);
+	error = add_thread(watch, task, parent, READ_ONCE(task->__state) & TASK_NEW);
 	raw_spin_unlock_irqrestore(&iolat_threads_lock, flags);
 	rcu_read_unlock();
 	return error;
@@ -284,7 +284,7 @@ void iolat_thread_end(struct iolat_thread *thread)
 			process->end = now;
 			process->changed = true;
 		}
-		if (!--watch->live_threads && !watch->all && !watch->comm[0] && !watch->cgroup)
+		if (!--watch->live_threads && !iolat_has_selector(watch))
 			iolat_watch_announce(watch, IOLAT_NEWS_ENDED);
 		if (++watch->dead_threads % MANY_DEAD_THREADS == 0) {
 			iolat_watch_announce(watch, IOLAT_NEWS_DRAIN);

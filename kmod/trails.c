@@ -6,7 +6,7 @@
 #define FIRST_BUCKETS 32
 #define MOST_BUCKETS 1024
 /* Each size of alloca() makes new trails. This bounds a thread's in one epoch. */
-#define MOST_BYTES SZ_2M
+#define MOST_TRAIL_BYTES SZ_2M
 
 static void insert(struct iolat_thread *thread, struct iolat_trail *trail)
 {
@@ -51,7 +51,7 @@ static struct iolat_trail *new_trail(struct iolat_thread *thread, const struct i
 	struct iolat_trail *trail;
 	size_t size = struct_size(trail, slots, slots);
 
-	if (thread->trail_bytes > MOST_BYTES || !make_room(thread))
+	if (thread->trail_bytes > MOST_TRAIL_BYTES || !make_room(thread))
 		return NULL;
 	trail = iolat_epoch_alloc(thread->epoch, size, IOLAT_NEED_SPEED);
 	if (!trail)

@@ -55,8 +55,9 @@ static void on_submit(void *unused, IOLAT_URING_SUBMIT_ARGUMENTS)
 	preempt_enable();
 }
 
-static noinline void list_request(struct iolat_epoch *epoch, const struct iolat_flight *flight,
-				  const struct iolat_row_key *key, u64 ns, int result)
+static noinline void list_uring_request(struct iolat_epoch *epoch,
+					const struct iolat_flight *flight,
+					const struct iolat_row_key *key, u64 ns, int result)
 {
 	const struct iolat_call *call = &epoch->watch->calls[flight->call];
 	struct iolat_pending_event pending = {
@@ -109,11 +110,11 @@ static void complete_request(struct iolat_watch *watch, const struct iolat_fligh
 		return;
 	wait_ns[wait_for(iolat_kind_of(key.file))] = measure.ns;
 	if (measure.slow)
-		list_request(epoch, flight, &key, measure.ns, result);
+		list_uring_request(epoch, flight, &key, measure.ns, result);
 	iolat_count_call(epoch, &key, &measure);
 }
 
-static void on_complete(void *unused, IOLAT_URING_COMPLETION)
+static void on_uring_complete(void *unused, IOLAT_URING_COMPLETION)
 {
 	struct io_kiocb *request = address;
 	struct iolat_flight flight;
@@ -131,13 +132,13 @@ static void on_complete(void *unused, IOLAT_URING_COMPLETION)
 	local_irq_restore(irq_flags);
 }
 
-static struct iolat_probe probes[] = {
-	IOLAT_PROBE(io_uring_complete, on_complete),
+static struct iolat_probe uring_probes[] = {
+	IOLAT_PROBE(io_uring_complete, on_uring_complete),
 	IOLAT_PROBE(IOLAT_URING_SUBMIT, on_submit),
 	{},
 };
 
-struct iolat_hooks iolat_uring_hooks = { .probes = probes };
+struct iolat_hooks iolat_uring_hooks = { .probes = uring_probes };
 #else
 struct iolat_hooks iolat_uring_hooks;
 #endif

@@ -144,8 +144,7 @@ static void initialize(struct iolat_watch *watch, const struct iolat_create *req
 	watch->mount_ns = current->nsproxy->mnt_ns;
 	watch->owner = get_pid(task_tgid(current));
 	watch->live = watch->epochs;
-	watch->serial = IOLAT_EPOCH_CLONE + 1;
-	watch->live->serial = watch->serial;
+	watch->live->serial = IOLAT_EPOCH_CLONE + 1;
 	memcpy(watch->label, request->label, sizeof(watch->label) - 1);
 
 	iolat_pool_init(&watch->pool, IOLAT_CHUNK_SIZE, request->memory_bytes);

@@ -50,7 +50,6 @@ enum iolat_watch_state {
 struct iolat_watch {
 	/* Probes read these at every call. Only a drain writes them. */
 	struct iolat_epoch *live;
-	u32 serial; /* the live epoch's */
 	u32 flags;
 	u64 slow_ns, stretch_ns;
 	u64 seed;
@@ -127,6 +126,12 @@ int iolat_watch_top_up(struct iolat_watch *watch);
 static __always_inline struct iolat_epoch *iolat_live(struct iolat_watch *watch)
 {
 	return READ_ONCE(watch->live);
+}
+
+/* Whether tasks that are no descendants of its own may still join it. */
+static inline bool iolat_has_selector(const struct iolat_watch *watch)
+{
+	return READ_ONCE(watch->all) || watch->comm[0] || READ_ONCE(watch->cgroup);
 }
 
 static inline void iolat_lose(struct iolat_watch *watch, enum iolat_loss loss)
