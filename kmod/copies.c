@@ -21,7 +21,7 @@ struct bounds {
 	const struct iolat_ranges *ranges;
 	u64 start, end;
 	u64 home_start, home_end; /* the interrupted stack, or zero */
-	u64 lowest_code, highest_code;
+	u64 gap_start, gap_size;  /* between two ranges of code, where the last miss fell */
 };
 
 /* The first thread's stack ends at its arguments, and another's at its thread-local storage. */
@@ -66,36 +66,61 @@ static void set_bounds(struct bounds *bounds, u64 sp, u64 step)
 	find_home(bounds, step);
 }
 
-/* The value if a walk could use it, or else 0. */
-static __always_inline u64 useful(const struct bounds *bounds, u64 value)
+static bool is_code(struct bounds *bounds, u64 address)
+{
+	const struct iolat_range *range = iolat_range_after(bounds->ranges, address);
+
+	if (!range || range->start <= address)
+		return range;
+	bounds->gap_start = range == bounds->ranges->ranges ? 0 : range[-1].end;
+	bounds->gap_size = range->start - bounds->gap_start;
+	return false;
+}
+
+/* The value if a walk could use it, or else 0. Most are small numbers, or point into the heap. */
+static __always_inline u64 useful(struct bounds *bounds, u64 value)
 {
 	u64 code = iolat_arch_code_address(value);
 
+	if (code < PAGE_SIZE || code >> VALUE_BITS)
+		return 0;
 	if ((value >= bounds->start && value <= bounds->end) ||
 	    (value >= bounds->home_start && value <= bounds->home_end))
 		return value;
-	if (code <= bounds->lowest_code || code > bounds->highest_code)
+	if (code - 1 - bounds->gap_start < bounds->gap_size)
 		return 0;
-	return iolat_range_of(bounds->ranges, code - 1) ? code : 0;
+	return is_code(bounds, code - 1) ? code : 0;
 }
 
 /* @origin is the address that would be at distance 0. */
-static void copy_words(struct iolat_stack_copy *copy, const struct bounds *bounds, u64 start,
-		       u64 end, u64 origin)
+static void copy_words(struct iolat_stack_copy *copy, struct bounds *bounds, u64 address, u64 end,
+		       u64 origin)
 {
 	u32 room = IOLAT_COPY_WORDS - sizeof(*copy) / sizeof(u64);
-	u64 step = copy->is_32bit ? sizeof(u32) : sizeof(u64), value;
+	bool is_32bit = copy->is_32bit;
+	union iolat_block block;
 
-	for (u64 address = start; address < end && copy->count < room; address += step) {
+	while (address < end) {
+		u64 base = round_down(address, sizeof(block));
+		u32 at = address - base, stop = min_t(u64, end - base, sizeof(block));
+
 		/* A large buffer that was never touched leaves a hole in the middle of a stack. */
-		if (!iolat_peek(address, &value)) {
-			address = PAGE_ALIGN(address + 1) - step;
+		if (!iolat_peek_block(base, &block)) {
+			address = PAGE_ALIGN(address + 1);
 			continue;
 		}
-		value = useful(bounds, copy->is_32bit ? (u32)value : value);
-		if (value && !(value >> VALUE_BITS))
+		for (; at < stop; at += is_32bit ? sizeof(u32) : sizeof(u64)) {
+			u64 value = useful(bounds, is_32bit ? block.half_words[at / sizeof(u32)] :
+							      block.words[at / sizeof(u64)]);
+
+			if (!value || value >> VALUE_BITS)
+				continue;
+			if (copy->count == room)
+				return;
 			copy->words[copy->count++] =
-				(address - origin) / UNIT << VALUE_BITS | value;
+				(base + at - origin) / UNIT << VALUE_BITS | value;
+		}
+		address = base + sizeof(block);
 	}
 }
 
@@ -116,10 +141,6 @@ struct iolat_key iolat_copy_make(struct iolat_thread *thread, struct pt_regs *re
 	copy->start = bounds.start;
 	copy->home_start = bounds.home_start;
 	copy->home_end = bounds.home_end;
-	if (ranges && ranges->count) {
-		bounds.lowest_code = ranges->ranges[0].start;
-		bounds.highest_code = ranges->ranges[ranges->count - 1].end;
-	}
 	/* Without the rest, repeats of a call share a copy. One rule asks if a value is 0. */
 	for (u32 number = 0; number < IOLAT_ARCH_REGISTERS; number++) {
 		u64 value = iolat_register(regs, iolat_arch_register_offset(number));

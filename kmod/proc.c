@@ -47,9 +47,11 @@ static void show_buckets(struct seq_file *out, u32 watch,
 			 const struct iolat_summary_process *process, const struct iolat_line *line)
 {
 	for (u32 i = 0; i < line->bucket_count; i++)
-		seq_printf(out, "%u %d %s %llu %llu %llu\n", watch, process->pid, line->name,
-			   iolat_bucket_lowest(line->buckets[i].index),
-			   iolat_bucket_highest(line->buckets[i].index), line->buckets[i].count);
+		if (line->buckets[i].count)
+			seq_printf(out, "%u %d %s %llu %llu %llu\n", watch, process->pid,
+				   line->name, iolat_bucket_lowest(line->buckets[i].index),
+				   iolat_bucket_highest(line->buckets[i].index),
+				   line->buckets[i].count);
 }
 
 static void show_lines(struct seq_file *out, u32 watch, struct iolat_summary *summary,

@@ -37,11 +37,19 @@ static void put(struct iolat_writer *writer, enum iolat_record_type type, const 
 		writer->error = -ENOSPC;
 	if (writer->error)
 		return;
-	if (copy_to_user(at, &record, sizeof(record)) ||
-	    copy_to_user(at + sizeof(record), head, head_size) ||
-	    (tail_size && copy_to_user(at + sizeof(record) + head_size, tail, tail_size)))
-		writer->error = -EFAULT;
 	writer->at += size;
+	/* One check for all three parts. Each copy_to_user() would cost more than its copying. */
+	if (!user_write_access_begin(at, size))
+		goto refused;
+	unsafe_copy_to_user(at, (void *)&record, sizeof(record), failed);
+	unsafe_copy_to_user(at + sizeof(record), head, head_size, failed);
+	unsafe_copy_to_user(at + sizeof(record) + head_size, tail, tail_size, failed);
+	user_write_access_end();
+	return;
+failed:
+	user_write_access_end();
+refused:
+	writer->error = -EFAULT;
 }
 
 /* Names, not addresses, which would give away where the kernel is loaded. */
@@ -245,7 +253,7 @@ static u64 records_size_of(const struct iolat_item *item)
 	case IOLAT_ITEM_CALLS:
 	case IOLAT_ITEM_REQUESTS:
 		return OVERHEAD + sizeof(struct iolat_calls) +
-		       max_t(u32, row->stats.span, IOLAT_FIRST_BUCKETS) *
+		       max_t(u32, iolat_row_span(row), IOLAT_FIRST_BUCKETS) *
 			       sizeof(struct iolat_bucket);
 	default:
 		return OVERHEAD + item->size;

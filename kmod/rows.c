@@ -33,13 +33,14 @@ static bool widen(struct iolat_epoch *epoch, struct iolat_row *row, u64 ns, enum
 	window->span = span;
 	if (stats->window) {
 		memcpy(window->counts + (stats->first - first), stats->window->counts,
-		       stats->span * sizeof(u64));
+		       stats->window->span * sizeof(u64));
 	} else {
 		for (u32 i = 0; i < IOLAT_FIRST_BUCKETS; i++)
 			window->counts[row->first_buckets[i] - first]++;
 	}
 	stats->first = first;
-	stats->span = span;
+	stats->quick_span =
+		clamp(iolat_bucket_of(epoch->watch->slow_ns), first, first + span) - first;
 	/* A reader of /proc must not see the window before its counts. */
 	smp_store_release(&stats->window, window);
 	return true;
@@ -53,8 +54,9 @@ static bool add_latency(struct iolat_epoch *epoch, struct iolat_row *row, u64 ns
 	if (!stats->latencies.count)
 		stats->latencies.min_ns = ns;
 	if (stats->window || stats->latencies.count >= IOLAT_FIRST_BUCKETS) {
-		return iolat_stats_add(stats, ns) ||
-		       (widen(epoch, row, ns, need) && iolat_stats_add(stats, ns));
+		return iolat_stats_add(stats, ns, iolat_row_span(row)) ||
+		       (widen(epoch, row, ns, need) &&
+			iolat_stats_add(stats, ns, iolat_row_span(row)));
 	}
 	row->first_buckets[stats->latencies.count] = iolat_bucket_of(ns);
 	iolat_latencies_add(&stats->latencies, ns);
@@ -118,7 +120,6 @@ static struct iolat_row *new_last_resort(struct iolat_watch *watch, u16 call)
 	row->extra = &last->extra;
 	row->stats.window = (void *)last->window;
 	row->stats.window->span = IOLAT_BUCKETS;
-	row->stats.span = IOLAT_BUCKETS;
 	return row;
 }
 

@@ -17,7 +17,8 @@ struct iolat_window {
 struct iolat_stats {
 	struct iolat_latencies latencies;
 	struct iolat_window *window;
-	u32 first, span; /* the window's, where they cost no cache miss */
+	u32 first;	/* the window's, where it costs no cache miss */
+	u32 quick_span; /* how many of its buckets hold no slow call */
 };
 
 /* Most rows never need these. */
@@ -72,12 +73,12 @@ static __always_inline void iolat_latencies_add(struct iolat_latencies *latencie
 		latencies->max_ns = ns;
 }
 
-/* Fails, and changes nothing, if @ns is outside the window. */
-static __always_inline bool iolat_stats_add(struct iolat_stats *stats, u64 ns)
+/* Fails, and changes nothing, unless @ns is in the window's first @span buckets. */
+static __always_inline bool iolat_stats_add(struct iolat_stats *stats, u64 ns, u32 span)
 {
 	u32 slot = iolat_bucket_of(ns) - stats->first;
 
-	if (unlikely(slot >= stats->span))
+	if (unlikely(slot >= span))
 		return false;
 	stats->window->counts[slot]++;
 	iolat_latencies_add(&stats->latencies, ns);
@@ -102,6 +103,11 @@ struct iolat_row *iolat_count_call(struct iolat_epoch *epoch, struct iolat_row_k
 void iolat_count_request(struct iolat_epoch *epoch, struct iolat_row_key *key,
 			 const struct iolat_measure *measure);
 void iolat_rows_free_last_resort(struct iolat_epoch *epoch);
+
+static inline u32 iolat_row_span(const struct iolat_row *row)
+{
+	return row->stats.window ? row->stats.window->span : 0;
+}
 
 /* Returns how many of the IOLAT_BUCKETS it wrote. A probe may be adding to the row. */
 u32 iolat_row_buckets(const struct iolat_row *row, struct iolat_bucket *buckets);

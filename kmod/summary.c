@@ -84,26 +84,58 @@ void iolat_summary_name_process(struct iolat_summary *summary, u64 serial, pid_t
 		strscpy(process->comm, comm, sizeof(process->comm));
 }
 
-/* With @to NULL, only counts them. */
-static u32 merge_buckets(struct iolat_bucket *to, const struct iolat_line *a,
-			 const struct iolat_line *b)
+/* Where the bucket is, or would be. */
+static u32 bucket_place(const struct iolat_line *line, u64 index)
 {
-	u32 i = 0, j = 0, length = 0;
+	u32 low = 0, high = line->bucket_count;
 
-	while (i < a->bucket_count || j < b->bucket_count) {
-		u64 left = i < a->bucket_count ? a->buckets[i].index : U64_MAX;
-		u64 right = j < b->bucket_count ? b->buckets[j].index : U64_MAX;
-		struct iolat_bucket bucket = { .index = min(left, right) };
+	while (low < high) {
+		u32 middle = (low + high) / 2;
 
-		if (left == bucket.index)
-			bucket.count += a->buckets[i++].count;
-		if (right == bucket.index)
-			bucket.count += b->buckets[j++].count;
-		if (to)
-			to[length] = bucket;
-		length++;
+		if (line->buckets[middle].index < index)
+			low = middle + 1;
+		else
+			high = middle;
 	}
-	return length;
+	return low;
+}
+
+static struct iolat_bucket *find_or_add_bucket(struct iolat_summary *summary,
+					       struct iolat_line *line, u64 index)
+{
+	u32 at = bucket_place(line, index);
+	struct iolat_bucket *buckets = line->buckets;
+
+	if (at < line->bucket_count && buckets[at].index == index)
+		return buckets + at;
+	buckets = krealloc_array(buckets, line->bucket_count + 1, sizeof(*buckets), GFP_KERNEL);
+	if (!buckets)
+		return NULL;
+	memmove(buckets + at + 1, buckets + at, (line->bucket_count++ - at) * sizeof(*buckets));
+	buckets[at] = (struct iolat_bucket){ .index = index };
+	line->buckets = buckets;
+	summary->bytes += sizeof(*buckets);
+	return buckets + at;
+}
+
+/* Adds all of them or none. */
+static bool add_buckets(struct iolat_summary *summary, struct iolat_line *line,
+			const struct iolat_line *from)
+{
+	const struct iolat_bucket *more = from->buckets;
+
+	for (u32 i = 0; i < from->bucket_count; i++) {
+		struct iolat_bucket *bucket = find_or_add_bucket(summary, line, more[i].index);
+
+		if (!bucket) {
+			while (i--)
+				line->buckets[bucket_place(line, more[i].index)].count -=
+					more[i].count;
+			return false;
+		}
+		bucket->count += more[i].count;
+	}
+	return true;
 }
 
 static struct iolat_line *add_line(struct iolat_summary *summary,
@@ -112,24 +144,9 @@ static struct iolat_line *add_line(struct iolat_summary *summary,
 {
 	struct iolat_line *line = find_or_add(summary, &process->lines, from->call, sizeof(*line));
 	struct iolat_latencies *total;
-	struct iolat_bucket *buckets;
-	u32 length;
 
-	if (!line)
+	if (!line || !add_buckets(summary, line, from))
 		return NULL;
-	length = merge_buckets(NULL, line, from);
-	buckets = length == line->bucket_count ?
-			  line->buckets :
-			  kmalloc_array(length, sizeof(*buckets), GFP_KERNEL);
-	if (length && !buckets)
-		return NULL;
-	merge_buckets(buckets, line, from);
-	if (buckets != line->buckets)
-		kfree(line->buckets);
-	summary->bytes += (length - line->bucket_count) * sizeof(*buckets);
-	line->buckets = buckets;
-	line->bucket_count = length;
-
 	total = &line->latencies;
 	memcpy(line->name, from->name, sizeof(line->name));
 	total->min_ns =

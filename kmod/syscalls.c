@@ -74,9 +74,9 @@ static __always_inline bool try_count(struct iolat_thread *thread, struct iolat_
 	const struct iolat_call *call = thread->call;
 	u64 ns = now - thread->since;
 
-	if (unlikely(row->key.what.word != call->plain_key || ns >= thread->slow_ns ||
+	if (unlikely(row->key.what.word != call->plain_key ||
 		     row->key.file != READ_ONCE(thread->file.item) ||
-		     !iolat_stats_add(&row->stats, ns)))
+		     !iolat_stats_add(&row->stats, ns, row->stats.quick_span)))
 		return false;
 	row->stats.latencies.bytes += result & READ_ONCE(thread->call)->bytes_mask;
 	iolat_call_end(thread, now, ns);

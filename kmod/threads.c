@@ -214,7 +214,6 @@ static int add_thread(struct iolat_watch *watch, struct task_struct *task,
 
 	thread->watch = watch;
 	thread->calls = watch->calls;
-	thread->slow_ns = watch->slow_ns;
 	thread->stretch_ns = watch->stretch_ns;
 	thread->has_stacks = watch->flags & IOLAT_COLLECT_STACKS;
 	thread->task = task;

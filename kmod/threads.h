@@ -62,7 +62,7 @@ struct iolat_thread {
 	};
 	/* The watch's own, where they cost no more cache lines. */
 	const struct iolat_call *calls;
-	u64 slow_ns, stretch_ns;
+	u64 stretch_ns;
 	struct iolat_held file;
 	u64 budget_ns[IOLAT_BUDGET_PARTS];
 	bool has_stacks;

@@ -22,6 +22,21 @@ failed:
 	return false;
 }
 
+/* Aligned, so that it lies in one page. */
+union iolat_block {
+	u64 words[32];
+	u32 half_words[64];
+};
+
+/* The caller has page faults disabled. */
+static inline bool iolat_peek_block(u64 address, union iolat_block *block)
+{
+	const void __user *from = u64_to_user_ptr(iolat_arch_data_address(address));
+
+	return access_ok(from, sizeof(*block)) &&
+	       !__copy_from_user_inatomic(block, from, sizeof(*block));
+}
+
 /* The length of the string, or a negative number if it is unreadable or does not fit. */
 long iolat_read_string(char *to, u64 address, size_t size);
 

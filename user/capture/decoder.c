@@ -96,6 +96,10 @@ static struct latencies latencies_of(const struct iolat_latencies *from,
 /* Waits are timed on other CPUs too, whose clocks may be a few nanoseconds apart. */
 static void copy_waits(uint64_t *to, const __u64 *from, uint64_t total_ns)
 {
+	static const __u64 none[IOLAT_WAITS];
+
+	if (!memcmp(from, none, sizeof(none)))
+		return;
 	for (int wait = 0; wait < IOLAT_WAITS; wait++) {
 		to[wait] = MIN(from[wait], total_ns);
 		total_ns -= to[wait];

@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <sys/sysmacros.h>
 
+#include "base/dictionary.h"
 #include "capture/module.h"
 
 constexpr guint MOST_CGROUPS = 16384;
@@ -16,9 +17,9 @@ constexpr char MOUNTS[] = "/proc/self/mountinfo";
 struct places {
 	int device;
 	GHashTable *cgroups;
-	int mounts_fd;	     /* polls true after a change */
-	GHashTable *devices; /* by mount point; null until needed */
-	GString *prefix;
+	int mounts_fd; /* polls true after a change */
+	/* Null until needed. Mount points have a device, and the folders above them none. */
+	struct dictionary *devices;
 };
 
 struct places *places_new(int device)
@@ -28,7 +29,6 @@ struct places *places_new(int device)
 	places->device = device;
 	places->cgroups = g_hash_table_new_full(g_direct_hash, g_direct_equal, nullptr, g_free);
 	places->mounts_fd = open(MOUNTS, O_RDONLY | O_CLOEXEC);
-	places->prefix = g_string_new(nullptr);
 	return places;
 }
 
@@ -37,8 +37,7 @@ void places_free(struct places *places)
 	if (!places)
 		return;
 	g_hash_table_unref(places->cgroups);
-	g_clear_pointer(&places->devices, g_hash_table_unref);
-	g_string_free(places->prefix, true);
+	g_clear_pointer(&places->devices, dictionary_free);
 	close_descriptor(&places->mounts_fd);
 	g_free(places);
 }
@@ -48,7 +47,7 @@ void places_begin_drain(struct places *places)
 	if (g_hash_table_size(places->cgroups) > MOST_CGROUPS)
 		g_hash_table_remove_all(places->cgroups);
 	if (poll(&(struct pollfd){ .fd = places->mounts_fd, .events = POLLPRI }, 1, 0) > 0)
-		g_clear_pointer(&places->devices, g_hash_table_unref);
+		g_clear_pointer(&places->devices, dictionary_free);
 }
 
 const char *places_cgroup(struct places *places, uint64_t id)
@@ -84,19 +83,27 @@ static char *device_of(struct libmnt_fs *mount)
 	return disk ? g_path_get_basename(disk) : g_strndup(type, strcspn(type, "."));
 }
 
-static GHashTable *read_mounts(void)
+static void add_mount(struct dictionary *devices, struct libmnt_fs *mount)
 {
-	GHashTable *devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	const char *target = mnt_fs_get_target(mount);
+	size_t length = strcmp(target, "/") ? strlen(target) : 0;
+	g_autofree char *device = device_of(mount);
+
+	for (size_t i = 0; i < length; i++)
+		if (target[i] == '/')
+			dictionary_add(devices, target, i);
+	*(char **)dictionary_at(devices, target, length) = arena_string(&devices->arena, device);
+}
+
+static struct dictionary *read_mounts(void)
+{
+	struct dictionary *devices = dictionary_new(sizeof(char *));
 	struct libmnt_table *table = mnt_new_table_from_file(MOUNTS);
 	struct libmnt_iter *iterator = mnt_new_iter(MNT_ITER_FORWARD);
 	struct libmnt_fs *mount;
 
-	while (table && !mnt_table_next_fs(table, iterator, &mount)) {
-		const char *target = mnt_fs_get_target(mount);
-
-		g_hash_table_insert(devices, g_strdup(strcmp(target, "/") ? target : ""),
-				    device_of(mount));
-	}
+	while (table && !mnt_table_next_fs(table, iterator, &mount))
+		add_mount(devices, mount);
 	mnt_free_iter(iterator);
 	mnt_unref_table(table);
 	return devices;
@@ -105,13 +112,17 @@ static GHashTable *read_mounts(void)
 /* By the text alone: a look at the path itself could hang, or mount something. */
 const char *places_device(struct places *places, const char *path)
 {
+	const char *device = nullptr;
+	uint32_t id;
+
 	if (!places->devices)
 		places->devices = read_mounts();
-
-	char *prefix = g_string_assign(places->prefix, path)->str;
-	const char *device;
-
-	while (!(device = g_hash_table_lookup(places->devices, prefix)) && strrchr(prefix, '/'))
-		*strrchr(prefix, '/') = '\0';
+	for (const char *end = strchrnul(path, '/');
+	     (id = dictionary_find(places->devices, path, (size_t)(end - path)));
+	     end = strchrnul(end + 1, '/')) {
+		device = *(char **)dictionary_payload(places->devices, id) ?: device;
+		if (!*end)
+			break;
+	}
 	return device;
 }
