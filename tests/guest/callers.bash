@@ -63,7 +63,9 @@ gdb_stacks() {
 		end
 		run
 	END
-	gdb -nx -batch -iex 'set auto-load off' -x commands.gdb --args "${@:2}" 2>&1 |
+	# With libc6-dbg, gdb would add the C library's inlined functions.
+	gdb -nx -batch -iex 'set auto-load off' -iex 'set debug-file-directory /none' \
+		-x commands.gdb --args "${@:2}" 2>&1 |
 		sed -En 's/^stack$/;/p; s/^#[0-9]+ +(0x[0-9a-f]+ in )?([^ ]+) .*/\2/p' |
 		jq -Rsc 'split(";\n")[1:] | map(split("\n")[:-1]) | unique[]'
 }

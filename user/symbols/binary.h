@@ -34,7 +34,7 @@ struct binary {
 	enum binary_trust trust;
 	enum binary_stage stage;
 	bool has_dwarf;
-	bool servers_lack_it;
+	bool needs_no_download; /* the servers lack its debug file, or have no better one */
 	char *path;
 	char *build_id;	 /* or null */
 	char *debuglink; /* or null */

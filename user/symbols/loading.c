@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "symbols/binary.h"
+#include "symbols/binary_names.h"
 
 static constexpr size_t MAX_LOADED = 256;
 
@@ -71,7 +72,8 @@ GBytes *ask_about(struct symbols *symbols, enum request_type type, const struct 
 		.binary = binary->id,
 		.root = binary->root ? binary->root->id : 0,
 		.size = strlen(binary->path) + 1,
-		.without_dwarf = binary->trust != TRUST_ALL,
+		/* Unpacking the C library's would take longer than many a watch. */
+		.without_dwarf = binary->trust != TRUST_ALL || is_runtime_binary(binary->path),
 	};
 
 	return ask_worker(symbols, (struct message){ header, binary->path, fd });
@@ -150,6 +152,7 @@ static bool take_debug_file(struct symbols *symbols, struct binary *binary, int 
 		g_bytes_unref(ask_about(symbols, REQUEST_UNLOAD, binary, -1));
 		return false;
 	}
+	binary->needs_no_download |= is_runtime_binary(binary->path);
 	note_dwarf(symbols, binary, &description);
 	return true;
 }
@@ -215,8 +218,8 @@ void binary_load(struct symbols *symbols, struct binary *binary, enum binary_sta
 
 	if (is_new && wants_debug_file(binary))
 		find_local_debug_file(symbols, binary, &search);
-	if (stage == STAGE_DOWNLOADED && wants_debug_file(binary) && !binary->servers_lack_it)
-		binary->servers_lack_it = !find_remote_debug_file(symbols, binary, &search);
+	if (stage == STAGE_DOWNLOADED && wants_debug_file(binary) && !binary->needs_no_download)
+		binary->needs_no_download = !find_remote_debug_file(symbols, binary, &search);
 	if (binary->stage != STAGE_UNLOADED)
 		binary->stage = MAX(binary->stage, stage);
 }
