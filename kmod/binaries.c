@@ -185,15 +185,17 @@ static struct iolat_binary_name *name_of(struct iolat_binary *binary)
 
 static struct file *open_again(struct file *mapped)
 {
-	const struct path *path = file_user_path(mapped);
-	/* FUSE keeps root out of a user's own mount, whose server could make it hang. */
-	int error = path->dentry->d_sb->s_magic == FUSE_SUPER_MAGIC ?
-			    path_permission(path, MAY_READ) :
-			    0;
+	/*
+	 * FUSE keeps root out of a user's own mount, whose server could make it hang. An overlay
+	 * would let root in, but the inode of a mapped file is the one beneath it.
+	 */
+	bool on_fuse = file_inode(mapped)->i_sb->s_magic == FUSE_SUPER_MAGIC;
+	int error = on_fuse ? file_permission(mapped, MAY_READ) : 0;
 
 	/* Without O_NONBLOCK, a lease on the file would hold up the tool. */
 	return error ? ERR_PTR(error) :
-		       dentry_open(path, O_RDONLY | O_LARGEFILE | O_NONBLOCK, current_cred());
+		       dentry_open(file_user_path(mapped), O_RDONLY | O_LARGEFILE | O_NONBLOCK,
+				   current_cred());
 }
 
 static int describe_binary(struct iolat_binary *binary, struct iolat_binary_request *request)

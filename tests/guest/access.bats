@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Who may use the module, and its limits.
+# bats file_tags=rough
 
 load helpers
 
@@ -26,6 +27,32 @@ open_up_modes() {
 	open_up_modes
 	run -1 unshare --map-root-user iolatctl watch -- touch ran
 	[[ $output == "iolatctl: "*CAP_SYS_ADMIN* && ! -e ran ]]
+}
+
+is_reading() {
+	[[ $(<"/proc/$1/comm") == cat && $(<"/proc/$1/wchan") == *pipe_read* ]]
+}
+
+@test "a user's FUSE server that has stopped does not hold up the tool" {
+	local folder
+	modprobe fuse
+	chmod 666 /dev/fuse
+	mkdir -m 777 files fuse empty overlay
+	cp /bin/cat files
+	mkfifo -m 666 silence
+	for folder in fuse overlay; do
+		# shellcheck disable=SC2016
+		background setpriv --reuid 65534 --regid 65534 --clear-groups unshare -rm sh -ec '
+			bindfs -f files fuse & echo $! >server
+			until [ -e fuse/cat ]; do sleep 0.1; done
+			mount -t overlay -o lowerdir=fuse:empty overlay overlay
+			exec "$0/cat" <>silence' "$folder"
+		wait_until is_reading $!
+		BACKGROUND_PIDS+=("$(<server)")
+		kill -STOP "$(<server)"
+		timeout -s KILL 120 iolatctl watch $! -d 100ms --format json -o report.json
+		assert_json '.in_progress[0].syscall == "read"'
+	done
 }
 
 @test "each setting is taken at its limit and refused past it" {
