@@ -3,7 +3,7 @@
 
 build_debug_kernel() {
 	local package=$1
-	note "building the debug kernel, once; this takes about 15 minutes on two cores"
+	note "building the debug kernel, once; this takes about 17 minutes on two cores"
 	"$TOP/scripts/deps" debug-kernel
 	use_suite "$KERNEL_SUITE" "$KERNEL_ARCH"
 	unpack package "$package"

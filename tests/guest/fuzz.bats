@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # SEED and INPUTS choose another run.
+# bats file_tags=rough
 
 load helpers
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Rough handling of the module. The runner fails the guest if the kernel complains.
 # ROUNDS sets the count of the first test.
+# bats file_tags=rough
 
 load helpers
 
