@@ -271,19 +271,19 @@ pageTest("the flame graph searches and zooms", ["shop.rec"], async (page) => {
 	const tree = json("--top-down").top_down;
 	const timeOf = (name: string) =>
 		tree.reduce((ns, node) => (node.name === name ? ns + node.total_ns : ns), 0);
-	const box = (name: string) => page.locator(`.flame g[name="${name}"]`);
+	const box = (name: string) => page.locator(".flame").getByText(name, { exact: true });
 	await page.locator("#flame").getByLabel("Search functions").fill("Copy_To");
 	assert.match(
 		await page.locator("#flame .matched").innerText(),
 		new RegExp(`: ${duration(timeOf("copy_to_user"))} `),
 	);
-	await box("sync_pages").locator("rect").hover();
+	await box("sync_pages").hover();
 	assert.match(
 		await page.locator("#tooltip").innerText(),
 		new RegExp(duration(timeOf("sync_pages"))),
 	);
-	await box("sync_pages").locator("rect").click();
-	const width = async (name: string) => Math.round(Number(await box(name).getAttribute("width")));
+	await box("sync_pages").click();
+	const width = async (name: string) => Math.round((await box(name).boundingBox())!.width);
 	assert.equal(await width("sync_pages"), await width("all"));
 	assert.equal(await box("sync_journal").count(), 0);
 	await press(page, "#flame", "Reset zoom");

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The flame graph.
 
-import flamegraph from "d3-flame-graph";
-import { select } from "d3-selection";
 import { type Label, TreeNode, selectedPaths } from "../call-tree.ts";
 import {
 	button,
@@ -27,6 +25,7 @@ const MOST_BOXES = 1000;
 /** Of the node zoomed to, so that a click on a bundle always leads further. */
 const TOP_CHILDREN = 100;
 const NARROWEST_PIXELS = 3;
+const ROW_PIXELS = 19;
 const KIND_WORDS: Partial<Record<string, string>> = {
 	program: "program",
 	runtime: "C library and runtime",
@@ -35,12 +34,12 @@ const KIND_WORDS: Partial<Record<string, string>> = {
 	narrow: "too narrow to draw",
 };
 
+/** Its left edge and width are shares of the graph's width. */
 interface Box {
-	name: string;
-	value: number;
-	children: Box[];
 	node: TreeNode;
-	fade?: boolean;
+	row: number;
+	left: number;
+	width: number;
 }
 
 function kindWords(kind: string): string {
@@ -61,17 +60,35 @@ function leastVisible(top: TreeNode, width: number): number {
 }
 
 /** Narrow children are bundled, since a gap would read as time in their parent itself. */
-function boxOf(node: TreeNode, least: number, leastChildren = 0): Box {
+function drawnChildren(node: TreeNode, least: number, leastChildren: number): TreeNode[] {
 	const wide = node.children.filter(
 		({ ns }, index) => ns >= least || (ns > 0 && index < leastChildren),
 	);
 	const narrow = node.children.slice(wide.length);
-	const children = wide.map((child) => boxOf(child, least));
-	if (narrow.reduce((all, { ns }) => all + ns, 0) >= least) {
-		const bundle = node.bundle(narrow);
-		children.push({ name: bundle.label.name, value: bundle.ns, children: [], node: bundle });
+	return narrow.reduce((all, { ns }) => all + ns, 0) >= least
+		? [...wide, node.bundle(narrow)]
+		: wide;
+}
+
+/** The node zoomed to and its ancestors take the whole width. */
+function layOut(zoom: TreeNode, least: number): Box[] {
+	const ancestors: TreeNode[] = [];
+	for (let node = zoom.parent; node; node = node.parent) {
+		ancestors.unshift(node);
 	}
-	return { name: node.label.name, value: node.ns, children, node };
+	const boxes = ancestors.map((node, row) => ({ node, row, left: 0, width: 1 }));
+	const place = (node: TreeNode, row: number, left: number) => {
+		boxes.push({ node, row, left, width: node.ns / zoom.ns });
+		if (node !== zoom && node.label.kind === "narrow") {
+			return;
+		}
+		for (const child of drawnChildren(node, least, node === zoom ? TOP_CHILDREN : 0)) {
+			place(child, row + 1, left);
+			left += child.ns / zoom.ns;
+		}
+	};
+	place(zoom, ancestors.length, 0);
+	return boxes;
 }
 
 class FlameView {
@@ -108,6 +125,7 @@ class FlameView {
 
 	#zoomTo(node: TreeNode): void {
 		this.#zoom = node;
+		hideTooltip();
 		this.#draw();
 	}
 
@@ -115,32 +133,40 @@ class FlameView {
 		this.#search !== "" && name.toLowerCase().includes(this.#search);
 
 	#draw(): void {
-		const width = this.#graph.clientWidth;
-		const kinds = new Set<string>();
-		const canvas = div("");
-		fill(this.#graph, this.#root.ns > 0 ? canvas : div("empty", "No time was measured here."));
-		if (this.#root.ns > 0) {
-			let boxes = boxOf(this.#zoom, leastVisible(this.#zoom, width), TOP_CHILDREN);
-			for (let node = this.#zoom.parent; node; node = node.parent) {
-				boxes = { name: node.label.name, value: 0, children: [boxes], node, fade: true };
-			}
-			const show = (event: MouseEvent, { data }: { data: Box }) => this.#describe(event, data.node);
-			const chart = flamegraph<Box>()
-				.width(width)
-				.cellHeight(19)
-				.inverted(true)
-				.transitionDuration(0)
-				.color(({ data: { node } }) => {
-					kinds.add(node.label.kind);
-					const hidesMatch =
-						node.label.kind === "narrow" && this.#search !== "" && node.leadsTo(this.#matches);
-					return colour(this.#matches(node.label) || hidesMatch ? "match" : node.label.kind);
-				})
-				.tooltip(Object.assign(() => undefined, { show, hide: hideTooltip }))
-				.onClick(({ data }) => this.#zoomTo(data.node));
-			chart(select(canvas).datum(boxes));
+		if (this.#root.ns === 0) {
+			fill(this.#graph, div("empty", "No time was measured here."));
+			this.#showStatus([]);
+			return;
 		}
-		this.#showStatus([...kinds].sort());
+		const boxes = layOut(this.#zoom, leastVisible(this.#zoom, this.#graph.clientWidth));
+		const rows = 1 + Math.max(...boxes.map(({ row }) => row));
+		const zoomRow = boxes.findIndex(({ node }) => node === this.#zoom);
+		const elements = boxes.map((box) => this.#element(box, box.row < zoomRow));
+		const style = { height: `${rows * ROW_PIXELS}px` };
+		fill(this.#graph, h("div", { className: "boxes", style }, ...elements));
+		this.#showStatus([...new Set(boxes.map(({ node }) => node.label.kind))].sort());
+	}
+
+	#element({ node, row, left, width }: Box, faded: boolean): HTMLElement {
+		const hidesMatch =
+			node.label.kind === "narrow" && this.#search !== "" && node.leadsTo(this.#matches);
+		const style = {
+			top: `${row * ROW_PIXELS}px`,
+			left: `${left * 100}%`,
+			width: `${width * 100}%`,
+			background: colour(this.#matches(node.label) || hidesMatch ? "match" : node.label.kind),
+		};
+		return h(
+			"div",
+			{
+				className: faded ? "faded" : "",
+				style,
+				onclick: () => this.#zoomTo(node),
+				onmousemove: (event) => this.#describe(event, node),
+				onmouseleave: hideTooltip,
+			},
+			node.label.name,
+		);
 	}
 
 	#showStatus(kinds: string[]): void {
