@@ -1,18 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Installing as a user does, with DKMS building the module in the guest.
 # make: deb built-clone
-# bats file_tags=slow,stock
+# bats file_tags=packages
 
 load helpers
 
 # Compiling under emulation takes many minutes, and fewer without debug data.
-export BATS_TEST_TIMEOUT=3600 KCFLAGS=-g0
+export DEBIAN_FRONTEND=noninteractive BATS_TEST_TIMEOUT=3600 KCFLAGS=-g0
 
 setup() {
 	CHECKOUT=$PWD
 	common_setup
 	unload_module
-	PATH=${PATH#*:}
+	PATH=${PATH/\/opt\/iolat\/bin:/}
 	# A module folder with only the headers, or depmod would unpack every module there is.
 	MODULES=/lib/modules/$(uname -r)
 	mount -t tmpfs modules "$MODULES"
