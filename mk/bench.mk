@@ -9,12 +9,20 @@ MULTIARCH_HEADERS = /usr/include/$(shell dpkg-architecture -q DEB_HOST_MULTIARCH
 bench:
 	@bench/run $(SUITE)
 
-bench-files: $(addprefix $(BENCH_DIR)/,workload workload-with-frame-pointers peer peer.bpf.o)
+bench-files: $(addprefix $(BENCH_DIR)/,workload workload-with-frame-pointers crowd peer peer.bpf.o)
 
 $(BENCH_DIR)/workload-with-frame-pointers: PROGRAM_FLAGS += -fno-omit-frame-pointer
 $(BENCH_DIR)/workload $(BENCH_DIR)/workload-with-frame-pointers: $(WORKLOAD_SOURCES)
 	$(call step,CC)
 	$(Q)$(CC) $(PROGRAM_FLAGS) -o $@ $(filter %.c,$^)
+
+$(BENCH_DIR)/crowd: bench/crowd.c
+	$(call step,CC)
+	$(Q)$(CC) $(PROGRAM_FLAGS) -o $@ $<
+
+build/cache_lines.so: bench/cache_lines.c
+	$(call step,CC)
+	$(Q)$(CC) $(PROGRAM_FLAGS) -shared -fPIC -o $@ $<
 
 $(BENCH_DIR)/peer: bench/peers/peer.c bench/peers/peer.h
 	$(call step,CC)
