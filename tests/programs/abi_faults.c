@@ -123,7 +123,13 @@ static bool watch_failing(const struct step *failing, int nth, int *error)
 	/* A failure in one of these must not cost a count. */
 	if (failing->take == send_one_table || failing->take == read_proc ||
 	    failing->take == seal_interval) {
-		EXPECT(failing->take == seal_interval && !*error ? 0 : seal_interval(), 0);
+		bool tried = failing->take == seal_interval;
+		int again = seal_interval();
+
+		/* With EFAULT, it may be only the reply that was lost. */
+		CHECK(again ? again == EBADFD && tried && (!*error || *error == EFAULT) :
+			      !tried || *error);
+		seal.read_size = 4 << 20;
 		EXPECT(read_interval(), 0);
 		CHECK(marks == MARKS);
 	}
