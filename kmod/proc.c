@@ -2,7 +2,6 @@
 
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
-#include <linux/string_helpers.h>
 
 #include "history.h"
 #include "proc.h"
@@ -11,6 +10,7 @@ struct proc_file {
 	const char *name;
 	const char *header;
 	void (*show)(struct seq_file *out, u32 watch, struct iolat_summary *summary);
+	u8 text_per_byte; /* roughly, of a summary's memory */
 };
 
 /* A watched process chooses these, so all but printable ASCII becomes \ooo. So does a space. */
@@ -18,11 +18,14 @@ static void show_word(struct seq_file *out, const char *text)
 {
 	if (!*text)
 		seq_putc(out, '-');
-	for (const u8 *byte = (const u8 *)text; *byte; byte++) {
-		if (*byte > ' ' && *byte <= '~' && *byte != '\\')
-			seq_putc(out, *byte);
-		else
-			seq_printf(out, "\\%03o", *byte);
+	while (*text) {
+		const char *plain = text;
+
+		while (*text > ' ' && *text <= '~' && *text != '\\')
+			text++;
+		seq_write(out, plain, text - plain);
+		if (*text)
+			seq_printf(out, "\\%03o", (u8)*text++);
 	}
 }
 
@@ -106,9 +109,9 @@ static void show_stacks(struct seq_file *out, u32 watch, struct iolat_summary *s
 static const struct proc_file files[] = {
 	{ "summary",
 	  "watch pid syscall count errors total_ns min_ns p50_ns p99_ns max_ns top_stack comm\n",
-	  show_summary },
-	{ "histograms", "watch pid syscall lowest_ns highest_ns count\n", show_histograms },
-	{ "stacks", "watch stack complete frames\n", show_stacks },
+	  show_summary, 1 },
+	{ "histograms", "watch pid syscall lowest_ns highest_ns count\n", show_histograms, 1 },
+	{ "stacks", "watch stack complete frames\n", show_stacks, 3 },
 };
 
 static int show_running(struct seq_file *out, const struct proc_file *file,
@@ -167,9 +170,11 @@ static size_t likely_size(void)
 
 static int open_file(struct inode *inode, struct file *file)
 {
+	struct proc_file *kind = pde_data(inode);
+
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;
-	return single_open_size(file, show, pde_data(inode), likely_size());
+	return single_open_size(file, show, kind, likely_size() * kind->text_per_byte);
 }
 
 /* A descriptor that is passed on or inherited gives no rights. */

@@ -43,9 +43,12 @@ static void draw_period(struct sampler *sampler)
 /* Returns the depth, or -1 if the interrupted code is this module's or was called by it. */
 static int save_kernel_stack(unsigned long *addresses, struct pt_regs *regs)
 {
-	u32 saved = stack_trace_save(addresses, 2 * IOLAT_KERNEL_FRAMES, 0), first = 0;
+	u32 saved, first = 0;
 	int depth = 0;
 
+	if (within_module(instruction_pointer(regs), THIS_MODULE))
+		return -1;
+	saved = stack_trace_save(addresses, 2 * IOLAT_KERNEL_FRAMES, 0);
 	while (first < saved && addresses[first] != instruction_pointer(regs))
 		first++;
 	if (first == saved) {

@@ -78,30 +78,28 @@ static __always_inline bool try_count(struct iolat_thread *thread, struct iolat_
 		     row->key.file != READ_ONCE(thread->file.item) ||
 		     !iolat_stats_add(&row->stats, ns, row->stats.quick_span)))
 		return false;
-	row->stats.latencies.bytes += result & READ_ONCE(thread->call)->bytes_mask;
+	row->stats.latencies.bytes += result & call->bytes_mask;
 	iolat_call_end(thread, now, ns);
 	WRITE_ONCE(thread->file.item, NULL);
 	return true;
 }
 
-static noinline notrace void leave_with_stack(struct iolat_thread *thread, struct pt_regs *regs,
-					      long result, u64 now)
+static noinline notrace void leave_with_stack(struct iolat_thread *thread, u64 now, long result)
 {
 	struct iolat_trail *trail = NULL;
 
 	if (likely(!thread->call->exit_work && iolat_space_holds(thread)))
-		trail = iolat_trail_follow(thread, regs, NULL);
+		trail = iolat_trail_follow(thread, task_pt_regs(current), NULL);
 	if (unlikely(!trail || !try_count(thread, trail->row, now, result)))
 		leave_slowly(thread, now, result);
 }
 
-static __always_inline void leave(struct iolat_thread *thread, struct pt_regs *regs, long result,
-				  u64 now)
+static __always_inline void leave(struct iolat_thread *thread, u64 now, long result)
 {
 	if (unlikely(thread->unusual || !thread->call || result < 0))
 		leave_slowly(thread, now, result);
 	else if (thread->has_stacks)
-		leave_with_stack(thread, regs, result, now);
+		leave_with_stack(thread, now, result);
 	else if (unlikely(!try_count(thread, *iolat_recent_row(thread, thread->call), now, result)))
 		leave_slowly(thread, now, result);
 }
@@ -112,10 +110,9 @@ static noinline void enter_by_kernel_clock(struct iolat_thread *thread, struct p
 	enter(thread, regs, number, iolat_now_by_kernel);
 }
 
-static noinline void leave_by_kernel_clock(struct iolat_thread *thread, struct pt_regs *regs,
-					   long result)
+static noinline void leave_by_kernel_clock(struct iolat_thread *thread, long result)
 {
-	leave(thread, regs, result, iolat_now_by_kernel());
+	leave(thread, iolat_now_by_kernel(), result);
 }
 
 /* Returns NULL, or the thread with preemption off. */
@@ -159,9 +156,9 @@ static notrace void on_exit(void *unused, struct pt_regs *regs, long result)
 	if (!thread)
 		return;
 	if (static_branch_likely(&iolat_clock_counts))
-		leave(thread, regs, result, iolat_now_by_counter());
+		leave(thread, iolat_now_by_counter(), result);
 	else
-		leave_by_kernel_clock(thread, regs, result);
+		leave_by_kernel_clock(thread, result);
 	unpin_thread();
 }
 

@@ -121,6 +121,24 @@ teardown_file() {
 	DEBUGINFOD_URLS=http://127.0.0.1:8002 assert_caller main
 }
 
+@test "a container's debug file is found under its own root" {
+	local id
+	split_program
+	id=$(readelf -n program | sed -n 's/.*Build ID: //p')
+	mkdir -p /usr/lib/debug
+	mkfifo hold
+	# The loader waits for the FIFO, so the watch begins with the program mapped.
+	background unshare --mount sh -ec "mount -t tmpfs debug /usr/lib/debug
+		install -D program.debug /usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug
+		rm program.debug; LD_PRELOAD=\$PWD/hold exec ./program"
+	wait_until test ! -e program.debug
+	wait_until grep -q program "/proc/$!/maps"
+	start_watch $! -e mkdir,mkdirat --by function
+	echo >hold
+	finish_watch
+	assert_json '[.rows[].function] == ["main"]'
+}
+
 @test "a FIFO, a link or a huge file in place of a debug file or binary is not read" {
 	local place
 	split_program

@@ -116,3 +116,29 @@ write_blocks() {
 	stop_watch
 	run -1 pgrep -x iolat-http
 }
+
+# bats test_tags=stock
+@test "the service's sandbox lets it watch another user's program" {
+	local units=$BATS_TEST_TMPDIR/units group=/sys/fs/cgroup/systemd$$
+	mkdir -p "$units/iolat-serve.service.d" "$group"
+	sed "s|/usr/bin/iolatctl|$(command -v iolatctl)|" "$TOP/dist/iolat-serve.service" \
+		>"$units/iolat-serve.service"
+	cat >"$units/iolat-serve.service.d/test.conf" <<-END
+		[Unit]
+		DefaultDependencies=no
+		[Service]
+		Environment="IOLAT_SERVE_OPTIONS=--comm processes --by function"
+		StandardOutput=file:$BATS_TEST_TMPDIR/watch.err
+	END
+	install -d -m 700 -o nobody private
+	install -m 700 -o nobody "$(command -v processes)" private
+	background sh -c 'echo $$ >"$0/cgroup.procs"; exec "$@"' "$group" \
+		unshare --pid --kill-child --mount-proc --cgroup sh -c 'umount /sys/fs/cgroup &&
+			mount -t cgroup2 none /sys/fs/cgroup && exec "$@"' - \
+		env container=test SYSTEMD_UNIT_PATH="$units" SYSTEMD_GENERATOR_PATH=/none \
+		/lib/systemd/systemd --unit iolat-serve.service
+	wait_until scrape 2>/dev/null
+	nsenter --pid="/proc/$!/ns/pid_for_children" --setuid 65534 --setgid 65534 \
+		private/processes mark 7 >/dev/null
+	wait_until page_has 'call_duration_seconds_count\{function="mark"\} [1-9][0-9]*'
+}
