@@ -42,10 +42,11 @@ count_strace() {
 # Given a PID, perf leaves out descendants. Nothing else runs in the guest, so it traces everything.
 start_perf() {
 	# It says nothing when it is ready, but then it opens its events, maps them and polls.
-	(
+	# It ends when any child does, so the one that waits for this is a grandchild.
+	({
 		until [[ $(<"/proc/$PARENT/wchan") == *poll* ]]; do sleep 0.5; done
 		echo watching
-	) &
+	} &)
 	exec perf trace --summary --call-graph fp -m 64M -o perf.out --all-cpus
 }
 
