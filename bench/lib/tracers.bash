@@ -93,7 +93,8 @@ attach() {
 detach() {
 	[[ $TRACER_PID ]] || return 0
 	if [[ $1 == perf ]]; then
-		kill -INT "$TRACER_PID"
+		# At SIGINT it would drop the events that it has not read yet.
+		kill -CHLD "$TRACER_PID"
 	elif [[ $1 == @(peer|bpftrace) || ${UNWATCHED-} ]]; then
 		kill -TERM "$TRACER_PID"
 	fi

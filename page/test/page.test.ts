@@ -283,7 +283,8 @@ pageTest("the flame graph searches and zooms", ["shop.rec"], async (page) => {
 		new RegExp(duration(timeOf("sync_pages"))),
 	);
 	await box("sync_pages").click();
-	const width = async (name: string) => Math.round((await box(name).boundingBox())!.width);
+	const width = (name: string) => box(name).evaluate((element) => element.clientWidth);
+	assert.ok((await width("all")) > 100);
 	assert.equal(await width("sync_pages"), await width("all"));
 	assert.equal(await box("sync_journal").count(), 0);
 	await press(page, "#flame", "Reset zoom");

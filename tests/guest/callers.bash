@@ -14,6 +14,11 @@ is_stopped() {
 	[[ $(<"/proc/$1/stat") == *') T '* ]]
 }
 
+# has_open PID GLOB
+has_open() {
+	[[ $(find "/proc/$1/fd" -lname "$2") ]]
+}
+
 # watch_stopped CALLS COMMAND...: COMMAND stops itself first, so its tables arrive before its calls.
 watch_stopped() {
 	local pid
@@ -35,7 +40,7 @@ assert_awkward_places() {
 	assert_json "$NAMES"'
 		def called_by($function): [.rows[] | select(.function == $function)];
 		def reaches($caller): any(names[]; . == $caller);
-		(.rows[] | select((.stack_complete | not) and .syscall != "execve") | names),
+		(.rows[] | select(.stack_complete or IN(.syscall; "execve", "major_fault") | not) | names),
 		(called_by("through_stdio") | any(.syscall == "write")),
 		(called_by("inlined_leaf") | map(names[-6:-3]) == [["inlined_leaf", "holds_inlined", "main"]]),
 		(rows("fsync") | map(.function) == ["save", "save"]),

@@ -125,14 +125,14 @@ teardown_file() {
 	local id
 	split_program
 	id=$(readelf -n program | sed -n 's/.*Build ID: //p')
-	mkdir -p /usr/lib/debug
-	mkfifo hold
-	# The loader waits for the FIFO, so the watch begins with the program mapped.
 	background unshare --mount sh -ec "mount -t tmpfs debug /usr/lib/debug
 		install -D program.debug /usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug
-		rm program.debug; LD_PRELOAD=\$PWD/hold exec ./program"
+		rm program.debug; exec sleep infinity"
 	wait_until test ! -e program.debug
-	wait_until grep -q program "/proc/$!/maps"
+	mkfifo hold
+	# The loader waits for the FIFO, so the watch begins with the program mapped.
+	background nsenter --target $! --mount --wd env LD_PRELOAD="$PWD/hold" ./program
+	wait_until grep -q /program "/proc/$!/maps"
 	start_watch $! -e mkdir,mkdirat --by function
 	echo >hold
 	finish_watch
@@ -204,6 +204,20 @@ teardown_file() {
 		"$SOURCES/callers/journal.cjs"
 	assert_json "$NAMES"'calls("fsync") == 5,
 		all(.rows[]; .stack_complete and any(names[]; test("appendEntry .*journal.cjs")))'
+}
+
+@test "a container's perf map is found under its own root and PID" {
+	cp "$SOURCES/callers/journal.cjs" .
+	mkfifo hold
+	start_watch -e fsync --by syscall,stack -- unshare --mount --pid --fork sh -ec "
+		mount -t tmpfs tmp /tmp
+		exec node --perf-basic-prof --interpreted-frames-native-stack \
+			-e 'require(\"./journal.cjs\"); fs.readFileSync(\"hold\")'"
+	wait_until has_open "$WATCH_PID" '*/perf-1.map'
+	echo >hold
+	finish_watch
+	assert_json "$NAMES"'calls("fsync") == 5,
+		all(.rows[]; any(names[]; test("appendEntry .*journal.cjs")))'
 }
 
 @test "a stack that cannot be walked is marked, and its call is counted" {

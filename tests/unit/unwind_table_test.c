@@ -102,6 +102,27 @@ static void clone_has_rules(void **state)
 	assert_in_range(count_rules(&arm64, starts_thread), 1, 3);
 }
 
+static void startup_functions_have_rules(void **state)
+{
+	static const char *const functions[] = { "_init", "_fini", "frame_dummy",
+						 "__do_global_dtors_aux" };
+	const char *path = test_program("callers");
+	struct object *object = open_object(path);
+	g_autoptr(GBytes) table = compile_unwind_table(object);
+	struct iolat_rule entry = *iolat_table_find(g_bytes_get_data(table, nullptr),
+						    function_offset(path, "main") - 1);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
+		const struct iolat_rule *rule = iolat_table_find(
+			g_bytes_get_data(table, nullptr), function_offset(path, functions[i]) - 1);
+
+		assert_int_equal(rule->kind, IOLAT_RULE_DIRECT);
+		assert_int_equal(rule->cfa_offset, entry.cfa_offset);
+		assert_int_equal(rule->return_offset, entry.return_offset);
+	}
+	object_free(object);
+}
+
 /* The vDSO's rules are read off its instructions. In the C library they can be checked. */
 static void arm64_instructions_give_the_cfi(void **state)
 {
@@ -141,6 +162,7 @@ int main(void)
 		{ "i386_matches_readelf", rules_match_readelf, .initial_state = (void *)&x86_32 },
 		{ "arm64_matches_readelf", rules_match_readelf, .initial_state = (void *)&arm64 },
 		cmocka_unit_test(clone_has_rules),
+		cmocka_unit_test(startup_functions_have_rules),
 		cmocka_unit_test(arm64_instructions_give_the_cfi),
 	};
 

@@ -68,6 +68,35 @@ static void add_plt(struct table_builder *builder, struct object *object)
 	}
 }
 
+static uint64_t first_pointer(const struct object *object, const GElf_Shdr *array)
+{
+	return object_number(object, array->sh_addr, object_word_size(object));
+}
+
+static void add_first_instruction(struct table_builder *builder, struct object *object,
+				  uint64_t function)
+{
+	int32_t pushed = object->machine == IOLAT_MACHINE_ARM64 ? 0 : object_word_size(object);
+
+	if (gap_from(object, function).start)
+		add_stack_rule(builder, object, function, 1, pushed);
+}
+
+/* The C runtime's functions are the first of a binary to run, so they often fault its code in. */
+static void add_startup_functions(struct table_builder *builder, struct object *object)
+{
+	GElf_Shdr section;
+
+	if (elf_find_section(object->elf, ".init", &section))
+		add_first_instruction(builder, object, section.sh_addr);
+	if (elf_find_section(object->elf, ".fini", &section))
+		add_first_instruction(builder, object, section.sh_addr);
+	if (elf_find_section(object->elf, ".init_array", &section))
+		add_first_instruction(builder, object, first_pointer(object, &section));
+	if (elf_find_section(object->elf, ".fini_array", &section))
+		add_first_instruction(builder, object, first_pointer(object, &section));
+}
+
 /* From `mov sp, bp` to the `ret` that follows `pop bp` or `leave`. */
 static void add_x86_framed_code(struct table_builder *builder, struct object *object,
 				struct range code)
@@ -94,7 +123,7 @@ static void add_destructor_runner(struct table_builder *builder, struct object *
 
 	if (!elf_find_section(object->elf, ".fini_array", &array))
 		return;
-	uint64_t entry = object_number(object, array.sh_addr, object_word_size(object));
+	uint64_t entry = first_pointer(object, &array);
 	struct range gap = gap_from(object, entry);
 
 	if (!gap.start)
@@ -182,6 +211,7 @@ GBytes *compile_unwind_table(struct object *object)
 		add_go_rules(builder, object);
 		add_loader_entry(builder, object);
 		add_plt(builder, object);
+		add_startup_functions(builder, object);
 		add_destructor_runner(builder, object);
 		add_v8_builtins(builder, object);
 		add_cfi_rules(builder, object);
