@@ -39,14 +39,15 @@ count_strace() {
 	awk -v call="${1/all/total}" '$NF == call && $4 ~ /^[0-9]+$/ { print $4 }' strace.out
 }
 
+await_poll() {
+	until [[ $(<"/proc/$1/wchan") == *poll* ]]; do sleep 0.5; done
+}
+
 # Given a PID, perf leaves out descendants. Nothing else runs in the guest, so it traces everything.
 start_perf() {
 	# It says nothing when it is ready, but then it opens its events, maps them and polls.
 	# It ends when any child does, so the one that waits for this is a grandchild.
-	({
-		until [[ $(<"/proc/$PARENT/wchan") == *poll* ]]; do sleep 0.5; done
-		echo watching
-	} &)
+	(await_poll "$PARENT" && echo watching &)
 	exec perf trace --summary --call-graph fp -m 64M -o perf.out --all-cpus
 }
 
@@ -93,8 +94,9 @@ attach() {
 detach() {
 	[[ $TRACER_PID ]] || return 0
 	if [[ $1 == perf ]]; then
-		# At SIGINT it would drop the events that it has not read yet.
-		kill -CHLD "$TRACER_PID"
+		# It drops the events that it has not read by then.
+		await_poll "$TRACER_PID"
+		kill -INT "$TRACER_PID"
 	elif [[ $1 == @(peer|bpftrace) || ${UNWATCHED-} ]]; then
 		kill -TERM "$TRACER_PID"
 	fi
