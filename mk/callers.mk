@@ -65,6 +65,6 @@ endif
 # For bench/suites/symbols.
 PROGRAMS += $(PROGRAMS_DIR)/time_symbols
 $(PROGRAMS_DIR)/time_symbols: $(OUT)/plain/tests/tools/time_symbols.o \
-		$(patsubst %.c,$(OUT)/plain/%.o,$(filter user/symbols/%,$(TOOL_SOURCES)))
+		$(patsubst %.c,$(OUT)/plain/%.o,$(filter user/base/% user/symbols/%,$(TOOL_SOURCES)))
 	$(call step,LD)
 	$(Q)$(CC) $(CFLAGS) -o $@ $^ $(TOOL_LIBS)

@@ -6,8 +6,7 @@
 
 #include "symbols/worker/eh_frame.h"
 
-/* libdw searches a tree of all the FDEs that it has met, so it starts afresh while that is small.
- */
+/* libdw searches a tree of all the FDEs that it has met. Starting afresh keeps that small. */
 static constexpr unsigned int USES_PER_START = 32;
 
 /* An ELF file in memory: these, a struct index_entry for each function, and .eh_frame. */
@@ -50,7 +49,7 @@ static struct headers make_headers(const struct object *object, uint64_t eh_fram
 	return headers;
 }
 
-GBytes *cfi_image_new(struct object *object)
+static GByteArray *make_image(struct object *object)
 {
 	const GArray *fdes = eh_frame_functions(object);
 	struct range section = eh_frame_section(object);
@@ -68,20 +67,21 @@ GBytes *cfi_image_new(struct object *object)
 	if (fdes->len)
 		g_byte_array_append(image, object_bytes(object, section.start, &available),
 				    section.end - section.start);
-	return g_byte_array_free_to_bytes(image);
+	return image;
 }
 
-struct cfi_reader cfi_reader_new(GBytes *image)
+struct cfi_reader cfi_reader_new(struct object *object)
 {
-	char *bytes = (char *)g_bytes_get_data(image, nullptr);
+	GByteArray *image = make_image(object);
 
-	return (struct cfi_reader){ .elf = elf_memory(bytes, g_bytes_get_size(image)) };
+	return (struct cfi_reader){ image, elf_memory((char *)image->data, image->len) };
 }
 
 void cfi_reader_clear(struct cfi_reader *reader)
 {
 	dwarf_cfi_end(reader->cfi);
 	elf_end(reader->elf);
+	g_byte_array_unref(reader->image);
 }
 
 Dwarf_CFI *cfi_reader_use(struct cfi_reader *reader)

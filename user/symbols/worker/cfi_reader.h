@@ -10,14 +10,13 @@
 #include "symbols/worker/object.h"
 
 struct cfi_reader {
+	GByteArray *image;
 	Elf *elf;
 	Dwarf_CFI *cfi;
 	unsigned int uses;
 };
 
-GBytes *cfi_image_new(struct object *object);
-/* @image must outlast it. Readers of one image may run in different threads. */
-struct cfi_reader cfi_reader_new(GBytes *image);
+struct cfi_reader cfi_reader_new(struct object *object);
 void cfi_reader_clear(struct cfi_reader *reader);
-/* To be called for each function. The result lasts until the next call. */
+/* The result lasts until the next call. */
 Dwarf_CFI *cfi_reader_use(struct cfi_reader *reader);

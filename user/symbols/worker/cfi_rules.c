@@ -8,6 +8,7 @@
 struct compiler {
 	struct table_builder *builder;
 	const struct object *object;
+	struct fde_rows *rows;
 	/* Looking for clone elsewhere would only page all of the code in. */
 	bool may_hold_clone;
 };
@@ -68,17 +69,17 @@ static void add_row(const struct compiler *compiler, struct range row, uint32_t 
 	table_builder_append(compiler->builder, row, rule);
 }
 
-static void add_function(const struct compiler *compiler, struct range function,
-			 struct fde_row *row, uint64_t next_start)
+static void add_function(const struct compiler *compiler, const struct fde *fde,
+			 uint64_t next_start)
 {
 	struct table_builder *builder = compiler->builder;
-	uint64_t end = MIN(function.end, next_start);
+	uint64_t end = MIN(fde->range.end, next_start);
 	uint32_t rule = 0;
 
-	for (struct range range = { .end = function.start }; range.end < end; row++) {
-		range = (struct range){ range.end, MIN(function.start + row->end, end) };
-		row->table_index = row->table_index ?: table_builder_rule(builder, &row->rule);
-		rule = row->table_index;
+	fde_rows_begin(compiler->rows, fde);
+	for (struct range range = { .end = fde->range.start }; range.end < end;) {
+		range = (struct range){ range.end, end };
+		rule = fde_rows_next(compiler->rows, &range);
 		add_row(compiler, range, rule);
 	}
 	size_t tail = compiler->may_hold_clone ? clone_tail_size(compiler->object, end) : 0;
@@ -92,15 +93,13 @@ void add_cfi_rules(struct table_builder *builder, struct object *object)
 {
 	const GArray *fdes = eh_frame_functions(object);
 	g_autoptr(GPtrArray) needed = object_needed_libraries(object);
-	struct compiler compiler = { builder, object,
+	struct compiler compiler = { builder, object, fde_rows_new(object, builder),
 				     is_runtime_binary(object->path) || !needed->len };
-	struct fde_rows *rows = fde_rows_new(object);
 
 	for (size_t i = 0; i < fdes->len; i++) {
 		const struct fde *fde = &g_array_index(fdes, struct fde, i);
 
-		add_function(&compiler, fde->range, fde_rows_next(rows),
-			     i + 1 < fdes->len ? fde[1].range.start : UINT64_MAX);
+		add_function(&compiler, fde, i + 1 < fdes->len ? fde[1].range.start : UINT64_MAX);
 	}
-	fde_rows_free(rows);
+	fde_rows_free(compiler.rows);
 }

@@ -74,6 +74,7 @@ static struct fde decode_fde(const struct object *object, const Dwarf_CIE *cie,
 	return (struct fde){
 		.range = { start, start + length },
 		.cie = entry->CIE_pointer,
+		.code_alignment = cie->code_alignment_factor,
 		.instructions = entry->start + skipped,
 		.instructions_size = total - skipped,
 	};
@@ -85,8 +86,9 @@ static void read_functions(const struct object *object, GArray *functions)
 	struct range section = eh_frame_section(object);
 	Elf_Data data = {};
 	const uint8_t *bytes = object_bytes(object, section.start, &data.d_size);
-	Dwarf_Off next;
+	Dwarf_Off next, cie_offset = UINT64_MAX;
 	Dwarf_CFI_Entry entry, cie;
+	bool has_cie = false;
 
 	if (!bytes || !section.start)
 		return;
@@ -97,9 +99,14 @@ static void read_functions(const struct object *object, GArray *functions)
 			continue;
 		Dwarf_Off unused;
 
-		if (entry.fde.CIE_pointer >= data.d_size ||
-		    dwarf_next_cfi(ident, &data, true, entry.fde.CIE_pointer, &unused, &cie) ||
-		    !dwarf_cfi_cie_p(&cie))
+		if (entry.fde.CIE_pointer >= data.d_size)
+			continue;
+		if (entry.fde.CIE_pointer != cie_offset) {
+			cie_offset = entry.fde.CIE_pointer;
+			has_cie = !dwarf_next_cfi(ident, &data, true, cie_offset, &unused, &cie) &&
+				  dwarf_cfi_cie_p(&cie);
+		}
+		if (!has_cie)
 			continue;
 		struct fde fde = decode_fde(object, &cie.cie, &entry.fde,
 					    section.start + (entry.fde.start - bytes));

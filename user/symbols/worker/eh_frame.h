@@ -7,8 +7,8 @@
 struct fde {
 	struct range range;
 	uint64_t address; /* of the entry itself */
-	/* Two with the same CIE and instructions have the same rows, from their own starts. */
 	uint64_t cie;
+	uint64_t code_alignment;
 	const uint8_t *instructions;
 	size_t instructions_size;
 };

@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The rows of every FDE. libdw takes microseconds for each, so large binaries use threads. */
+/*
+ * The rules of each FDE's rows. libdw takes microseconds for a row, so it is asked only once for
+ * each run of instructions: most functions differ in nothing but how far apart their rows are.
+ */
 #pragma once
 
-#include "symbols/worker/object.h"
-
-struct fde_row {
-	uint64_t end; /* from the function's start */
-	struct iolat_rule rule;
-	uint32_t table_index; /* 0 at first, and left to the reader */
-};
+#include "symbols/worker/eh_frame.h"
+#include "symbols/worker/table_builder.h"
 
 struct fde_rows;
 
-struct fde_rows *fde_rows_new(struct object *object);
+struct fde_rows *fde_rows_new(struct object *object, struct table_builder *builder);
 void fde_rows_free(struct fde_rows *rows);
-/* The rows of the next of eh_frame_functions(). They reach at least to the function's end. */
-struct fde_row *fde_rows_next(struct fde_rows *rows);
+void fde_rows_begin(struct fde_rows *rows, const struct fde *fde);
+/*
+ * Returns the builder's index of the rule at the start of @range, and shortens @range to where
+ * that holds. Within an FDE, the ranges must come in order.
+ */
+uint32_t fde_rows_next(struct fde_rows *rows, struct range *range);

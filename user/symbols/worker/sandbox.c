@@ -6,7 +6,6 @@
 #include <glib.h>
 #include <grp.h>
 #include <linux/capability.h>
-#include <sched.h>
 #include <seccomp.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -48,36 +47,15 @@ static bool limit_memory(void)
 static bool filter_system_calls(void)
 {
 	static const int allowed[] = {
-		SCMP_SYS(read),
-		SCMP_SYS(pread64),
-		SCMP_SYS(write),
-		SCMP_SYS(lseek),
-		SCMP_SYS(close),
-		SCMP_SYS(fstat),
-		SCMP_SYS(newfstatat),
-		SCMP_SYS(recvmsg),
-		SCMP_SYS(sendmsg),
-		SCMP_SYS(brk),
-		SCMP_SYS(mmap),
-		SCMP_SYS(mremap),
-		SCMP_SYS(munmap),
-		SCMP_SYS(mprotect),
-		SCMP_SYS(madvise),
-		SCMP_SYS(futex),
-		SCMP_SYS(getrandom),
-		SCMP_SYS(setitimer),
-		SCMP_SYS(alarm),
-		SCMP_SYS(rt_sigreturn),
-		SCMP_SYS(rt_sigprocmask),
-		SCMP_SYS(clock_gettime),
-		SCMP_SYS(exit_group),
-		SCMP_SYS(restart_syscall),
-		SCMP_SYS(sched_getaffinity),
-		SCMP_SYS(set_robust_list),
-		SCMP_SYS(rseq),
+		SCMP_SYS(read),		 SCMP_SYS(pread64),	 SCMP_SYS(write),
+		SCMP_SYS(lseek),	 SCMP_SYS(close),	 SCMP_SYS(fstat),
+		SCMP_SYS(newfstatat),	 SCMP_SYS(recvmsg),	 SCMP_SYS(sendmsg),
+		SCMP_SYS(brk),		 SCMP_SYS(mmap),	 SCMP_SYS(mremap),
+		SCMP_SYS(munmap),	 SCMP_SYS(mprotect),	 SCMP_SYS(madvise),
+		SCMP_SYS(futex),	 SCMP_SYS(getrandom),	 SCMP_SYS(setitimer),
+		SCMP_SYS(alarm),	 SCMP_SYS(rt_sigreturn), SCMP_SYS(rt_sigprocmask),
+		SCMP_SYS(clock_gettime), SCMP_SYS(exit_group),	 SCMP_SYS(restart_syscall),
 		SCMP_SYS(rt_sigaction),
-		SCMP_SYS(exit),
-		SCMP_SYS(sched_yield),
 	};
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EACCES));
 	int error = filter ? 0 : -ENOMEM;
@@ -88,11 +66,6 @@ static bool filter_system_calls(void)
 	error = error ?:
 			seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1,
 					 SCMP_A1(SCMP_CMP_EQ, F_GETFD));
-	/* Threads but no processes. A filter cannot see clone3's flags, so glibc must fall back. */
-	error = error ?:
-			seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(clone), 1,
-					 SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD));
-	error = error ?: seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0);
 	error = error ?: seccomp_load(filter);
 	seccomp_release(filter);
 	return !error;
