@@ -24,6 +24,11 @@ struct expression {
 	Dwarf_Op storage[3];
 };
 
+const int *tracked_registers(enum iolat_machine machine)
+{
+	return abis[machine].tracked;
+}
+
 /* The number by which the walker knows a register; IOLAT_REGISTERS makes a rule invalid. */
 static uint8_t walker_register(enum iolat_machine machine, uint64_t number)
 {

@@ -75,6 +75,7 @@ static struct fde decode_fde(const struct object *object, const Dwarf_CIE *cie,
 		.range = { start, start + length },
 		.cie = entry->CIE_pointer,
 		.code_alignment = cie->code_alignment_factor,
+		.return_column = cie->return_address_register,
 		.instructions = entry->start + skipped,
 		.instructions_size = total - skipped,
 	};

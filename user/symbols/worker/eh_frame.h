@@ -7,8 +7,8 @@
 struct fde {
 	struct range range;
 	uint64_t address; /* of the entry itself */
-	uint64_t cie;
-	uint64_t code_alignment;
+	uint32_t cie;	  /* its offset in the section */
+	uint32_t code_alignment, return_column;
 	const uint8_t *instructions;
 	size_t instructions_size;
 };

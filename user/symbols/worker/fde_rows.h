@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The rules of each FDE's rows. libdw takes microseconds for a row, so it is asked only once for
- * each run of instructions: most functions differ in nothing but how far apart their rows are.
+ * The rules of each FDE's rows. libdw starts from the function's first instruction for every row,
+ * so it is asked only about a row that is unlike all before it.
  */
 #pragma once
 
