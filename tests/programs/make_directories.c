@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* make_directories COUNT: calls mkdir from main, and prints the count, its line and its mean time.
- */
+/* make_directories COUNT: calls mkdir from main, and prints the count, line and mean time. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -61,8 +61,7 @@ static void add_symbol(struct definitions *definitions, const struct iolat_symbo
 {
 	g_autofree char *name = g_strndup(symbol->name, size - sizeof(*symbol));
 
-	/* The compiler's .isra.0 and .cold are parts of one function. A module's name follows it.
-	 */
+	/* .isra.0 and .cold are parts of one function. A module's name follows it. */
 	name[strcspn(name, ". ")] = '\0';
 	if (symbol->id >= definitions->kernel_symbols->len)
 		g_ptr_array_set_size(definitions->kernel_symbols, (int)symbol->id + 1);

@@ -130,8 +130,7 @@ void render_diff_text(FILE *out, struct query *before, struct query *after, size
 	print_side(&page, "After:", after);
 	page.gap_due = true;
 	if (query_view(after)->by_default) {
-		/* Files come and go between runs, and would scatter what a caller lost or gained.
-		 */
+		/* Files come and go between runs, and would scatter a caller's change. */
 		g_autoptr(Query) old_callers = query_regroup(before, caller, G_N_ELEMENTS(caller));
 		g_autoptr(Query) new_callers = query_regroup(after, caller, G_N_ELEMENTS(caller));
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The screen's layout: bars at the top and bottom, and between them a table and a pane, or a page.
- */
+/* The screen's layout: two bars, and between them a table and a pane, or a page. */
 #include "base/units.h"
 #include "query/verdict.h"
 #include "screen/browser.h"

@@ -46,8 +46,7 @@ void metrics_free(struct metrics *metrics)
 struct store_writer *metrics_open_store(struct metrics *metrics,
 					const struct watch_description *watch)
 {
-	/* It holds one interval, and names that have gone out of use until they reach this limit.
-	 */
+	/* It holds one interval, and disused names until they reach this limit. */
 	struct store_limits limits = default_limits(watch->slow_ns);
 
 	limits.name_bytes = 8 << 20;

@@ -52,8 +52,7 @@ static bool find_special_rule(enum iolat_machine machine, const struct go_functi
 		*rule = (struct iolat_rule){ .kind = IOLAT_RULE_SIGNAL,
 					     .slot_offset = x86_64_first_register };
 	} else if ((function->flags & GO_WRITES_SP) && !is_named(function, "runtime.clone")) {
-		/* systemstack, asmcgocall and the like: the frame pointer stays on the old stack.
-		 */
+		/* systemstack and the like: the frame pointer stays on the old stack. */
 		*rule = rule_from_frame_pointer(machine);
 		rule->flags = IOLAT_SWITCHES_STACK;
 		if (machine == IOLAT_MACHINE_I386)
@@ -101,8 +100,6 @@ static void add_function(struct table_builder *builder, const struct go_table *t
 	uint64_t end =
 		is_clone ? new_thread_code(table->object, function->range) : function->range.end;
 
-	table_builder_add(builder, (struct range){ end, function->range.end },
-			  &(struct iolat_rule){ .kind = IOLAT_RULE_OUTERMOST });
 	while (go_values_next(&sizes) && sizes.range.end <= function->range.end) {
 		if (sizes.value < 0 || sizes.value > MAX_FRAME_BYTES)
 			continue;
@@ -113,6 +110,9 @@ static void add_function(struct table_builder *builder, const struct go_table *t
 				  (struct range){ sizes.range.start, MIN(sizes.range.end, end) },
 				  &rule);
 	}
+	if (is_clone)
+		table_builder_add(builder, (struct range){ end, function->range.end },
+				  &(struct iolat_rule){ .kind = IOLAT_RULE_OUTERMOST });
 }
 
 void add_go_rules(struct table_builder *builder, struct object *object)

@@ -15,7 +15,14 @@ static int compare_starts(const void *first, const void *second)
 
 void ranges_sort(GArray *ranges)
 {
-	g_array_sort(ranges, compare_starts);
+	size_t in_order = 1;
+
+	/* They often are already, and GLib's sort is no quicker for that. */
+	while (in_order < ranges->len &&
+	       range_at(ranges, in_order - 1)->start <= range_at(ranges, in_order)->start)
+		in_order++;
+	if (in_order < ranges->len)
+		g_array_sort(ranges, compare_starts);
 }
 
 size_t ranges_rank(const GArray *ranges, uint64_t address)
