@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 
 #include "calls.h"
+#include "faults.h"
 #include "files.h"
 #include "probes.h"
 #include "rows.h"
@@ -22,16 +23,47 @@ static DEFINE_PER_CPU(struct perf_event *[FAULT_EVENTS], fault_events);
 /* perf drops a CPU's events when it goes offline, and they must be made again. */
 static struct cpumask came_back;
 static int hotplug_state;
+static DEFINE_PER_CPU(bool, faults_muted);
 
 #define for_each_faulting(thread)                                                     \
 	iolat_for_each_thread(thread, __this_cpu_read(iolat_running))                 \
 		if (!(thread->watch->flags & IOLAT_COLLECT_FAULTS) || thread->call) { \
 		} else
 
+/* perf passes over a stopped event. With interrupts off, since RCU frees a released one. */
+static void set_muted(bool muted)
+{
+	for (int i = 0; i < FAULT_EVENTS; i++) {
+		struct perf_event *event = READ_ONCE(*this_cpu_ptr(&fault_events[i]));
+
+		if (event)
+			event->hw.state = muted ? PERF_HES_STOPPED : 0;
+	}
+	__this_cpu_write(faults_muted, muted);
+}
+
+void iolat_faults_follow(struct iolat_thread *first)
+{
+	if (first && __this_cpu_read(faults_muted))
+		set_muted(false);
+}
+
+/* The first fault of a task that is not watched spares all later ones most of perf's work. */
+static noinline void mute_unless_watched(void)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	set_muted(!__this_cpu_read(iolat_running));
+	local_irq_restore(flags);
+}
+
 static void on_start(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct iolat_thread *thread;
 
+	if (!__this_cpu_read(iolat_running))
+		mute_unless_watched();
 	for_each_faulting(thread) {
 		thread->fault_start = iolat_now();
 		thread->fault_waited = false;
@@ -130,9 +162,10 @@ static void release_events(int cpu)
 	struct perf_event **own = per_cpu(fault_events, cpu);
 
 	for (int i = 0; i < FAULT_EVENTS; i++) {
-		if (own[i])
-			perf_event_release_kernel(own[i]);
-		own[i] = NULL;
+		struct perf_event *event = xchg(&own[i], NULL);
+
+		if (event)
+			perf_event_release_kernel(event);
 	}
 }
 
@@ -165,7 +198,7 @@ static int create_events(int cpu)
 
 		if (IS_ERR(event))
 			return cpu_online(cpu) ? PTR_ERR(event) : 0;
-		own[i] = event;
+		WRITE_ONCE(own[i], event);
 	}
 	return 0;
 }

@@ -5,6 +5,7 @@
 #include <linux/pid_namespace.h>
 #include <trace/events/sched.h>
 
+#include "faults.h"
 #include "probes.h"
 #include "sampler.h"
 #include "sites.h"
@@ -171,6 +172,7 @@ static noinline void switch_watched(struct iolat_thread *leaving, struct iolat_t
 	iolat_for_each_thread(thread, coming)
 		switch_in(thread, previous, now);
 	iolat_sampler_follow(coming, now);
+	iolat_faults_follow(coming);
 }
 
 /* This runs under the run queue's lock, with interrupts off. */

@@ -6,6 +6,7 @@
 #include <linux/sched/signal.h>
 
 #include "events.h"
+#include "faults.h"
 #include "files.h"
 #include "rows.h"
 #include "sampler.h"
@@ -340,6 +341,7 @@ void iolat_threads_notice_here(void)
 	iolat_for_each_thread(thread, first)
 		thread->off_since = 0;
 	iolat_sampler_follow(first, iolat_now());
+	iolat_faults_follow(first);
 	local_irq_restore(flags);
 }
 

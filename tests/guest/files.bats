@@ -90,6 +90,14 @@ assert_shared() {
 		(rows("read") | all(.file != "\($here)/ring" and .file != "\($here)/mapped"))'
 }
 
+# bats test_tags=core
+@test "faults are counted exactly among those of a task that is not watched" {
+	background taskset 1 sh -c 'while :; do /bin/true; done'
+	watch_scenes --by "$BY" -- taskset 1 files 7>inherited
+	assert_scenes '(at("touch_pages"; "major_fault") | sum(.count)) == $own.major_faults,
+		$own.major_faults > 0'
+}
+
 @test "odd names are valid in every format" {
 	assert_shared '(at("odd_names"; "write") | map(.file | ltrimstr($here + "/")) | sort)
 		== ["\u001b[31mred", "a\"quote,", "latin\\xe9", "new\nline"]'
