@@ -184,14 +184,16 @@ nothing_is_dying() {
 
 # bats test_tags=debug
 @test "a failure at each allocation is survived" {
-	local kind
-	for kind in failslab fail_page_alloc fail_usercopy; do
-		echo 0 >"/sys/kernel/debug/$kind/verbose"
-	done
-	echo N >/sys/kernel/debug/failslab/ignore-gfp-wait
-	echo N >/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait
+	local kinds=(/sys/kernel/debug/{failslab,fail_page_alloc,fail_usercopy}) start end
+	echo 0 | tee "${kinds[@]/%//verbose}"
+	echo N | tee /sys/kernel/debug/{failslab,fail_page_alloc}/ignore-gfp-wait
 	abi_faults
 	is_unwatched
 	unload_module
+
+	# Only within the module's own start: the kernel's loader warns of some failures.
+	read -r start end < <(grep -A 1 ' do_one_initcall$' /proc/kallsyms | cut -d ' ' -f 1 | xargs)
+	echo "0x$start" | tee "${kinds[@]/%//require-start}"
+	echo "0x$end" | tee "${kinds[@]/%//require-end}"
 	abi_faults "$IOLAT_KO"
 }
