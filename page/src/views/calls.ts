@@ -112,16 +112,15 @@ function slowestCalls(row: Row, by: Dimension[]): Child {
 		ownStacks.has(events.stack[event]) &&
 		by.every(({ key }) => key(events, event) === key(calls, first));
 	const lines = selected.events
-		.values()
 		.filter(belongs)
-		.take(5)
+		.sort((a, b) => events.duration[b] - events.duration[a])
+		.slice(0, 5)
 		.map((event) => {
 			const words = `${eventName(event)} at ${instant(events.start[event])}`;
 			const onclick = () => revealEvent(event);
 			const link = h("button", { className: "link words", onclick }, words);
 			return h("li", {}, link, span("", duration(events.duration[event])));
-		})
-		.toArray();
+		});
 	return lines.length > 0 && panel("Slowest calls", h("ul", { className: "ranking" }, ...lines));
 }
 
