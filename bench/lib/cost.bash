@@ -44,6 +44,7 @@ cost() {
 	attach "$target" "${@:2}"
 	# The first drain names the idle process's stack, which is no steady work.
 	[[ $tracer != iolat || -z ${UNWATCHED-} ]] || sleep 1.5
+	# The wall suite keeps all else on one CPU.
 	taskset -apc "0-$(($(nproc --all) - 1))" "$pid" >/dev/null
 	echo >gate
 	wait "$pid"

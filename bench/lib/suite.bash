@@ -54,6 +54,11 @@ number() {
 	calculate %.0f "$1" | sed -E 's/^-0$/0/; :more; s/([0-9])([0-9]{3})($|,)/\1,\2\3/; t more'
 }
 
+# least [SORT_ARGUMENT...]: the line with the smallest number.
+least() {
+	sort -g "$@" | sed -n 1p
+}
+
 verdict() {
 	calculate %s "($1) ? \"met\" : \"**missed**\""
 }
