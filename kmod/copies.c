@@ -124,10 +124,9 @@ static void copy_words(struct iolat_stack_copy *copy, struct bounds *bounds, u64
 	}
 }
 
-struct iolat_key iolat_copy_make(struct iolat_thread *thread, struct pt_regs *regs, u64 ip,
-				 struct iolat_scratch *scratch)
+struct iolat_key iolat_copy_make(struct iolat_thread *thread, struct iolat_ranges *ranges,
+				 struct pt_regs *regs, u64 ip, struct iolat_scratch *scratch)
 {
-	struct iolat_ranges *ranges = READ_ONCE(thread->space->ranges);
 	struct iolat_stack_copy *copy = (void *)scratch->copy;
 	struct bounds bounds = { .ranges = ranges };
 

@@ -11,11 +11,6 @@
 /* A drain comes when an epoch has a quarter of the memory: two items for each bucket. */
 #define BYTES_PER_BUCKET SZ_2K
 
-struct clone {
-	struct rcu_head rcu;
-	u64 item[];
-};
-
 int iolat_epoch_init(struct iolat_epoch *epoch, struct iolat_watch *watch)
 {
 	unsigned int bits =
@@ -78,6 +73,16 @@ static int release_item(struct iolat_item *item, void *unused)
 	return 0;
 }
 
+static void free_spent_clones(struct iolat_epoch *epoch)
+{
+	while (epoch->spent_clones) {
+		struct iolat_item *clone = epoch->spent_clones;
+
+		epoch->spent_clones = clone->next;
+		iolat_item_free_clone(clone);
+	}
+}
+
 void iolat_epoch_empty(struct iolat_epoch *epoch)
 {
 	struct llist_node *chunk, *next;
@@ -85,6 +90,7 @@ void iolat_epoch_empty(struct iolat_epoch *epoch)
 	int cpu;
 
 	iolat_epoch_visit(epoch, release_item, NULL);
+	free_spent_clones(epoch);
 	iolat_rows_free_last_resort(epoch);
 	iolat_events_forget(epoch);
 	if (!atomic_long_xchg(&epoch->bytes, 0))
@@ -248,24 +254,20 @@ struct iolat_item *iolat_item_lasting(struct iolat_watch *watch, const struct io
 
 struct iolat_item *iolat_item_clone(const struct iolat_key *key)
 {
-	struct clone *clone = kmalloc(sizeof(*clone) + item_size(key), GFP_KERNEL);
+	struct iolat_item *clone = kmalloc(item_size(key), GFP_KERNEL);
 
 	pad(key);
-	if (clone && retain_item(fill((void *)clone->item, key, IOLAT_EPOCH_CLONE)))
-		return (void *)clone->item;
+	if (clone && retain_item(fill(clone, key, IOLAT_EPOCH_CLONE)))
+		return clone;
 	kfree(clone);
 	return NULL;
 }
 
-void iolat_item_free_clone(struct iolat_item *item)
+void iolat_item_free_clone(struct iolat_item *clone)
 {
-	struct clone *clone;
-
-	if (!item)
-		return;
-	clone = (void *)item - offsetof(struct clone, item);
-	release_item(item, NULL);
-	kfree_rcu(clone, rcu);
+	if (clone)
+		release_item(clone, NULL);
+	kfree(clone);
 }
 
 void iolat_held_keep(struct iolat_held *held, struct iolat_epoch *sealed)
@@ -273,8 +275,10 @@ void iolat_held_keep(struct iolat_held *held, struct iolat_epoch *sealed)
 	struct iolat_item *item = READ_ONCE(held->item);
 	struct iolat_key key;
 
+	/* A probe that has just taken the clone from its holder may still be using it. */
 	if (held->clone && held->clone != item) {
-		iolat_item_free_clone(held->clone);
+		held->clone->next = sealed->spent_clones;
+		sealed->spent_clones = held->clone;
 		held->clone = NULL;
 	}
 	if (!item || item->epoch != sealed->serial)

@@ -72,6 +72,7 @@ struct iolat_epoch {
 	struct iolat_row **last_resort; /* by call, under watch->rows_lock */
 	bool has_last_resort;
 	struct iolat_slowest *slowest;
+	struct iolat_item *spent_clones; /* that its drain found nobody holding */
 
 	struct llist_head chunks ____cacheline_aligned;
 	atomic_long_t bytes;
@@ -111,6 +112,7 @@ struct iolat_item *iolat_adopt(struct iolat_epoch *epoch, struct iolat_item *ite
 /* Items outside any epoch. Both take the key only. */
 struct iolat_item *iolat_item_lasting(struct iolat_watch *watch, const struct iolat_key *key);
 struct iolat_item *iolat_item_clone(const struct iolat_key *key);
+/* No probe may still see it. */
 void iolat_item_free_clone(struct iolat_item *clone);
 
 /* For a drain: moves the item out of @sealed, if it is there. */

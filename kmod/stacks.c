@@ -138,6 +138,7 @@ struct iolat_item *iolat_stack_walk(struct iolat_thread *thread, struct iolat_ep
 		.unrepeatable = is_32bit,
 	};
 	struct iolat_key key = { .type = IOLAT_ITEM_STACK };
+	struct iolat_ranges *copied = NULL;
 	struct iolat_stack *stack;
 	struct iolat_item *item;
 
@@ -152,11 +153,15 @@ struct iolat_item *iolat_stack_walk(struct iolat_thread *thread, struct iolat_ep
 	stack = walk_frames(&source, ip, user_stack_pointer(walk->regs), is_32bit, scratch);
 	key.bytes = stack;
 	key.size = struct_size(stack, frames, stack->depth);
-	if (source.table_missing)
-		key = iolat_copy_make(thread, walk->regs, ip, scratch);
+	if (source.table_missing) {
+		/* Another thread may replace the ranges before the copy has its own reference. */
+		copied = iolat_ranges_get(space);
+		key = iolat_copy_make(thread, copied, walk->regs, ip, scratch);
+	}
 	pagefault_enable();
 
 	item = iolat_intern(epoch, &key, walk->need);
+	iolat_ranges_put(copied);
 	if (item && !source.table_missing && !source.unrepeatable)
 		walk->reads = source.reads - scratch->reads;
 	return item ?: thread->watch->folded_stack;

@@ -45,8 +45,8 @@ const struct iolat_stack *iolat_stack_frames(const struct iolat_item *item,
 					     struct iolat_scratch *scratch);
 
 /* Copies the current thread's stack into the scratch buffer. Page faults are disabled. */
-struct iolat_key iolat_copy_make(struct iolat_thread *thread, struct pt_regs *regs, u64 ip,
-				 struct iolat_scratch *scratch);
+struct iolat_key iolat_copy_make(struct iolat_thread *thread, struct iolat_ranges *ranges,
+				 struct pt_regs *regs, u64 ip, struct iolat_scratch *scratch);
 u64 iolat_copy_read(const struct iolat_stack_copy *copy, u64 address);
 
 static inline bool iolat_copy_retain(struct iolat_stack_copy *copy)

@@ -142,6 +142,16 @@ is_unwatched() {
 	assert_json 'calls("getppid") == 20000, nothing_lost'
 }
 
+# With the tool stopped no table arrives, so every call copies its stack.
+@test "a stack copy keeps its caller while another thread changes the mappings" {
+	start_watch --comm unruly --by syscall
+	kill -STOP "$WATCH_PID"
+	unruly remaps 400000
+	kill -CONT "$WATCH_PID"
+	stop_watch
+	assert_json 'calls("getppid") == 400000, nothing_lost'
+}
+
 # bats test_tags=slow
 @test "10,000 threads lose nothing at default settings" {
 	echo 30000 >/proc/sys/kernel/threads-max
