@@ -110,7 +110,7 @@ static bool next_chunk(struct iolat_epoch *epoch, struct iolat_arena *arena, siz
 	void *chunk = iolat_pool_take(&watch->pool, share);
 
 	if (iolat_pool_is_low(&watch->pool))
-		iolat_watch_wake_worker(watch);
+		iolat_worker_wake(&watch->worker);
 	if (!chunk)
 		return false;
 	llist_add(chunk, &epoch->chunks);

@@ -48,7 +48,7 @@ void *iolat_heap_alloc(struct iolat_watch *watch, size_t size)
 	raw_spin_unlock_irqrestore(&heap->lock, flags);
 
 	if (iolat_pool_is_low(&heap->pool))
-		iolat_watch_wake_worker(watch);
+		iolat_worker_wake(&watch->worker);
 	return block ? memset((void *)block, 0, size) : NULL;
 }
 

@@ -28,7 +28,7 @@ static void take_task(struct iolat_watch *watch, struct task_struct *task,
 		iolat_threads_notice_here();
 	} else if (!(READ_ONCE(task->__state) & TASK_NEW)) {
 		atomic_set(&watch->unnoticed, 1);
-		iolat_watch_wake_worker(watch);
+		iolat_worker_wake(&watch->worker);
 	}
 }
 

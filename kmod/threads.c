@@ -288,7 +288,7 @@ void iolat_thread_end(struct iolat_thread *thread)
 			iolat_watch_announce(watch, IOLAT_NEWS_ENDED);
 		if (++watch->dead_threads % MANY_DEAD_THREADS == 0) {
 			iolat_watch_announce(watch, IOLAT_NEWS_DRAIN);
-			iolat_watch_wake_worker(watch);
+			iolat_worker_wake(&watch->worker);
 		}
 	}
 	raw_spin_unlock_irqrestore(&iolat_threads_lock, flags);

@@ -30,18 +30,12 @@ LIST_HEAD(iolat_watches);
 DEFINE_MUTEX(iolat_watches_mutex);
 static u32 last_id, watch_count;
 
-void iolat_watch_wake_worker(struct iolat_watch *watch)
-{
-	/* Queueing work may wake a thread, which a scheduler's probe must not do. */
-	irq_work_queue(&watch->wake_worker);
-}
-
 void iolat_watch_announce(struct iolat_watch *watch, u32 news)
 {
 	if ((atomic_read(&watch->news) & news) == news)
 		return;
 	atomic_or(news | UNSENT, &watch->news);
-	iolat_watch_wake_worker(watch);
+	iolat_worker_wake(&watch->worker);
 }
 
 u32 iolat_watch_take_news(struct iolat_watch *watch)
@@ -64,9 +58,9 @@ int iolat_watch_top_up(struct iolat_watch *watch)
 	return error;
 }
 
-static void work(struct work_struct *worker)
+static void serve_probes(struct kthread_work *work)
 {
-	struct iolat_watch *watch = container_of(worker, struct iolat_watch, worker);
+	struct iolat_watch *watch = container_of(work, struct iolat_watch, worker.work);
 
 	if (atomic_fetch_andnot(UNSENT, &watch->news) & UNSENT)
 		iolat_netlink_send_attention(watch);
@@ -78,11 +72,6 @@ static void work(struct work_struct *worker)
 			iolat_drop_ended(watch);
 		mutex_unlock(&watch->mutex);
 	}
-}
-
-static void wake_worker(struct irq_work *wake)
-{
-	queue_work(system_highpri_wq, &container_of(wake, struct iolat_watch, wake_worker)->worker);
 }
 
 static int make_stand_ins(struct iolat_watch *watch)
@@ -153,8 +142,6 @@ static void initialize(struct iolat_watch *watch, const struct iolat_create *req
 	INIT_LIST_HEAD(&watch->threads);
 	INIT_LIST_HEAD(&watch->processes);
 	INIT_LIST_HEAD(&watch->buried);
-	init_irq_work(&watch->wake_worker, wake_worker);
-	INIT_WORK(&watch->worker, work);
 	mutex_init(&watch->growth_mutex);
 	mutex_init(&watch->mutex);
 }
@@ -167,8 +154,7 @@ static void free_watch(struct iolat_watch *watch)
 	iolat_flights_free(watch->flights);
 	/* Ranges go back to the heap, and let go of their binaries, in RCU callbacks. */
 	rcu_barrier();
-	irq_work_sync(&watch->wake_worker);
-	cancel_work_sync(&watch->worker);
+	iolat_worker_stop(&watch->worker);
 
 	iolat_summary_free(watch->summary);
 	iolat_binaries_free(watch->binaries);
@@ -217,10 +203,11 @@ struct iolat_watch *iolat_watch_create(struct iolat_create *request, struct file
 	if (!watch)
 		return ERR_PTR(-ENOMEM);
 	initialize(watch, request);
-	error = iolat_netlink_attach(watch, request->socket)   ?:
-			configure_calls(watch, request->calls) ?:
-			allocate(watch)			       ?:
-								 enlist(watch);
+	error = iolat_netlink_attach(watch, request->socket)		 ?:
+			configure_calls(watch, request->calls)		 ?:
+			iolat_worker_start(&watch->worker, serve_probes) ?:
+			allocate(watch)					 ?:
+									   enlist(watch);
 	if (error) {
 		free_watch(watch);
 		return ERR_PTR(error);

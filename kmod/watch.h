@@ -4,13 +4,12 @@
 #define IOLAT_KMOD_WATCH_H
 
 #include <linux/hashtable.h>
-#include <linux/irq_work.h>
 #include <linux/mutex.h>
-#include <linux/workqueue.h>
 
 #include "clock.h"
 #include "epoch.h"
 #include "heap.h"
+#include "worker.h"
 
 struct iolat_binaries;
 struct iolat_device;
@@ -88,8 +87,7 @@ struct iolat_watch {
 	atomic_t unnoticed;   /* some task was taken while it may have run on another CPU */
 
 	atomic_t news;
-	struct irq_work wake_worker;
-	struct work_struct worker;
+	struct iolat_worker worker;
 	struct mutex growth_mutex; /* the pools grow even while a drain holds @mutex */
 	struct socket *socket;
 	u32 port;
@@ -113,8 +111,7 @@ extern struct mutex iolat_watches_mutex;
 struct iolat_watch *iolat_watch_create(struct iolat_create *request, struct file *device);
 void iolat_watch_destroy(struct iolat_watch *watch);
 
-/* Both are safe in any context. */
-void iolat_watch_wake_worker(struct iolat_watch *watch);
+/* Safe in any context. */
 void iolat_watch_announce(struct iolat_watch *watch, u32 news);
 
 u32 iolat_watch_take_news(struct iolat_watch *watch);

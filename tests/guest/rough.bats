@@ -152,6 +152,16 @@ is_unwatched() {
 	assert_json 'calls("getppid") == 400000, nothing_lost'
 }
 
+# Both outgrow the memory that a watch starts with.
+# bats test_tags=core,stock
+@test "a real-time program that keeps its CPU loses nothing" {
+	taskset -cp 0 $$
+	watch_json --by syscall -- chrt --fifo 50 taskset -c 1 unruly names 15000
+	assert_json 'calls("getppid") == 15000, nothing_lost'
+	watch_json --by syscall -- chrt --fifo 50 taskset -c 1 unruly threads 1500
+	assert_json 'calls("getppid") == 1500, nothing_lost'
+}
+
 # bats test_tags=slow
 @test "10,000 threads lose nothing at default settings" {
 	echo 30000 >/proc/sys/kernel/threads-max
