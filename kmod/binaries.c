@@ -183,14 +183,25 @@ static struct iolat_binary_name *name_of(struct iolat_binary *binary)
 	return name;
 }
 
+static bool is_on_fuse(const struct inode *inode)
+{
+	return inode->i_sb->s_magic == FUSE_SUPER_MAGIC;
+}
+
+/*
+ * FUSE keeps root out of a user's own mount, whose server could make it hang. An overlay would let
+ * root in. The inode of a mapping's file is the one beneath the overlay, but a descriptor's is not.
+ */
+static int check_fuse(struct file *file)
+{
+	if (is_on_fuse(file_inode(file)))
+		return file_permission(file, MAY_READ);
+	return is_on_fuse(d_real_inode(file->f_path.dentry)) ? -EACCES : 0;
+}
+
 static struct file *open_again(struct file *mapped)
 {
-	/*
-	 * FUSE keeps root out of a user's own mount, whose server could make it hang. An overlay
-	 * would let root in, but the inode of a mapped file is the one beneath it.
-	 */
-	bool on_fuse = file_inode(mapped)->i_sb->s_magic == FUSE_SUPER_MAGIC;
-	int error = on_fuse ? file_permission(mapped, MAY_READ) : 0;
+	int error = check_fuse(mapped);
 
 	/* Without O_NONBLOCK, a lease on the file would hold up the tool. */
 	return error ? ERR_PTR(error) :

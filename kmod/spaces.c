@@ -134,9 +134,11 @@ static u32 append_vmas(struct iolat_space *space, struct iolat_ranges *ranges, s
 
 static void mark_unread(struct iolat_space *space, u64 start, u64 end)
 {
+	raw_spin_lock(&space->lock);
 	WRITE_ONCE(space->unread_start,
 		   space->unread_end ? min(space->unread_start, start) : start);
 	WRITE_ONCE(space->unread_end, max(space->unread_end, end));
+	raw_spin_unlock(&space->lock);
 }
 
 static bool overlaps(const struct iolat_ranges *ranges, u64 start, u64 end)
@@ -146,11 +148,12 @@ static bool overlaps(const struct iolat_ranges *ranges, u64 start, u64 end)
 	return range && range->start < end;
 }
 
-/* Replaces the ranges between @start and @end with those of @mm, or with none. */
-static void replace(struct iolat_space *space, struct mm_struct *mm, u64 start, u64 end)
+/* Replaces the ranges between @start and @end with those of @mm, or else with @told, if any. */
+static void replace(struct iolat_space *space, struct mm_struct *mm, struct vm_area_struct *told,
+		    u64 start, u64 end)
 {
 	struct iolat_ranges *old = space->ranges, *kept = old, *ranges;
-	u32 added = mm ? append_vmas(space, NULL, mm, start, end) : 0;
+	u32 added = mm ? append_vmas(space, NULL, mm, start, end) : !!told;
 	bool removed = overlaps(old, start, end);
 	/* One old range may be cut in two. */
 	u32 capacity = added + (old ? old->count + 1 : 0);
@@ -169,7 +172,9 @@ static void replace(struct iolat_space *space, struct mm_struct *mm, u64 start, 
 		ranges->capacity = capacity;
 		ranges->watch = space->watch;
 		append_old(ranges, kept, 0, start);
-		if (added)
+		if (told)
+			append_vma(space, ranges, told, start, end);
+		else if (added)
 			append_vmas(space, ranges, mm, start, end);
 		append_old(ranges, kept, end, ULONG_MAX);
 	}
@@ -185,7 +190,14 @@ void iolat_space_read(struct iolat_space *space, struct mm_struct *mm, u64 start
 	if (start >= end)
 		return;
 	raw_spin_lock(&space->lock);
-	replace(space, mm, start, end);
+	replace(space, mm, NULL, start, end);
+	raw_spin_unlock(&space->lock);
+}
+
+void iolat_space_tell(struct iolat_space *space, struct vm_area_struct *vma)
+{
+	raw_spin_lock(&space->lock);
+	replace(space, NULL, vma, vma->vm_start, vma->vm_end);
 	raw_spin_unlock(&space->lock);
 }
 
@@ -200,19 +212,17 @@ bool iolat_try_lock_mappings(struct mm_struct *mm)
 	return false;
 }
 
-void iolat_space_learn(struct iolat_space *space, u64 start, u64 end)
+bool iolat_space_learn(struct iolat_space *space, u64 start, u64 end)
 {
 	struct mm_struct *mm = current->mm;
 
-	if (iolat_try_lock_mappings(mm)) {
-		iolat_space_read(space, mm, start, end);
-		up_read(&mm->mmap_lock);
-		return;
+	if (!iolat_try_lock_mappings(mm)) {
+		mark_unread(space, start, end);
+		return false;
 	}
-	iolat_space_forget(space, start, end);
-	raw_spin_lock(&space->lock);
-	mark_unread(space, start, end);
-	raw_spin_unlock(&space->lock);
+	iolat_space_read(space, mm, start, end);
+	up_read(&mm->mmap_lock);
+	return true;
 }
 
 void iolat_space_forget(struct iolat_space *space, u64 start, u64 end)

@@ -14,6 +14,7 @@
 #include "binaries.h"
 
 struct mm_struct;
+struct vm_area_struct;
 
 struct iolat_range {
 	u64 start, end;
@@ -56,8 +57,11 @@ bool iolat_try_lock_mappings(struct mm_struct *mm);
 void iolat_space_read(struct iolat_space *space, struct mm_struct *mm, u64 start, u64 end);
 
 /* These are for the current task's own space, in a probe with interrupts on. */
-void iolat_space_learn(struct iolat_space *space, u64 start, u64 end);
 void iolat_space_forget(struct iolat_space *space, u64 start, u64 end);
+/* Fails while another thread has the kernel's mappings locked. A later walk then tries again. */
+bool iolat_space_learn(struct iolat_space *space, u64 start, u64 end);
+/* Takes a mapping of code on the caller's word. */
+void iolat_space_tell(struct iolat_space *space, struct vm_area_struct *vma);
 /* Returns whether the ranges now hold the address. */
 bool iolat_space_ask(struct iolat_space *space, u64 address);
 

@@ -173,6 +173,21 @@ teardown_file() {
 		map([.[0].function, sum(.count)]) == [["in_first_plugin", 20], ["in_second_plugin", 10]])'
 }
 
+# bats test_tags=core
+@test "a library keeps its callers while other threads have the mappings locked" {
+	local folder
+	mkdir plain lower upper work overlay
+	mount -t overlay -o lowerdir=lower,upperdir=upper,workdir=work overlay overlay
+	for folder in plain overlay; do (
+		cd "$folder"
+		tee copy{1..20} <"$(dirname "$(command -v callers)")/libplugin.so" >/dev/null
+		watch_stacks -e mkdir,mkdirat -- plugin_host --contended copy*
+		assert_json 'all(.rows[]; .stack_complete and .function == "in_first_plugin"),
+			(.rows | sum(.count) == 200)'
+	); done
+	umount overlay
+}
+
 @test "more binaries than descriptors are all named" {
 	local library
 	library=$(dirname "$(command -v callers)")/libplugin.so
