@@ -23,7 +23,7 @@ struct bucket {
 
 struct iolat_flights {
 	atomic_t count;
-	bool hold_items;
+	bool seen_uring; /* only its flights hold items */
 	struct bucket buckets[1 << BUCKET_BITS];
 };
 
@@ -59,12 +59,17 @@ void iolat_flights_keep(struct iolat_flights *flights, struct iolat_epoch *seale
 	struct entry *entry;
 	size_t i;
 
-	if (!READ_ONCE(flights->hold_items))
+	if (!READ_ONCE(flights->seen_uring))
 		return;
 	for_each_entry(entry, flights, i) {
 		iolat_held_keep(&entry->actor, sealed);
 		iolat_held_keep(&entry->stack, sealed);
 	}
+}
+
+bool iolat_flights_seen_uring(const struct iolat_watch *watch)
+{
+	return READ_ONCE(watch->flights->seen_uring);
 }
 
 static struct bucket *bucket_of(struct iolat_watch *watch, const void *request)
@@ -103,8 +108,8 @@ bool iolat_flight_begin(struct iolat_watch *watch, const void *request,
 	struct entry *entry;
 	unsigned long flags;
 
-	if (flight->actor && !READ_ONCE(watch->flights->hold_items))
-		WRITE_ONCE(watch->flights->hold_items, true);
+	if (flight->actor && !READ_ONCE(watch->flights->seen_uring))
+		WRITE_ONCE(watch->flights->seen_uring, true);
 	raw_spin_lock_irqsave(&bucket->lock, flags);
 	entry = find(bucket, request) ?: find(bucket, NULL) ?: add_flight(watch, bucket);
 	if (entry) {

@@ -23,6 +23,7 @@ bool iolat_flight_begin(struct iolat_watch *watch, const void *request,
 			const struct iolat_flight *flight);
 /* Fails if there is none. */
 bool iolat_flight_end(struct iolat_watch *watch, const void *request, struct iolat_flight *flight);
+bool iolat_flights_seen_uring(const struct iolat_watch *watch);
 
 /* For a drain: moves what they hold out of @sealed. */
 void iolat_flights_keep(struct iolat_flights *flights, struct iolat_epoch *sealed);

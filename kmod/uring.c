@@ -132,7 +132,22 @@ static void on_uring_complete(void *unused, IOLAT_URING_COMPLETION)
 	local_irq_restore(irq_flags);
 }
 
+/* A completion that finds its ring full is reported here alone, and without its request. */
+static void on_uring_overflow(void *unused, void *ring, unsigned long long user_data, s32 result,
+			      u32 flags, void *kept)
+{
+	struct iolat_thread *thread;
+
+	preempt_disable();
+	iolat_for_each_thread(thread, __this_cpu_read(iolat_running)) {
+		if (iolat_flights_seen_uring(thread->watch))
+			iolat_lose(thread->watch, IOLAT_LOST_REQUESTS);
+	}
+	preempt_enable();
+}
+
 static struct iolat_probe uring_probes[] = {
+	IOLAT_PROBE(io_uring_cqe_overflow, on_uring_overflow),
 	IOLAT_PROBE(io_uring_complete, on_uring_complete),
 	IOLAT_PROBE(IOLAT_URING_SUBMIT, on_submit),
 	{},
