@@ -7,7 +7,7 @@
 
 # The first watch reads programs from the host, and the clock leaps while it waits for them.
 warm_up_iolat() {
-	[[ ! -e warm ]] || return 0
+	[[ ! -e warm && $(</proc/cmdline) == *' icount=yes'* ]] || return 0
 	touch warm
 	MILLISECONDS=1 cost 'read 13 13 1 0' iolat >/dev/null
 }
@@ -26,8 +26,13 @@ confirm_whole_stacks() {
 		all(.lost[]; . == 0)' report.json >/dev/null || die "iolat lost stacks or other detail"
 }
 
+run_workload() {
+	echo >gate
+	wait "$1"
+}
+
 # cost WORKLOAD TRACER OPTION...: prints the time of one operation.
-# With UNWATCHED set, the tracer watches an idle process in its place.
+# With UNWATCHED set, the tracer watches an idle process in its place. RUN replaces run_workload.
 cost() {
 	local arguments tracer=$2 milliseconds=100 pid target result
 	read -ra arguments <<<"$1"
@@ -44,10 +49,7 @@ cost() {
 	attach "$target" "${@:2}"
 	# The first drain names the idle process's stack, which is no steady work.
 	[[ $tracer != iolat || -z ${UNWATCHED-} ]] || sleep 1.5
-	# The wall suite keeps all else on one CPU.
-	taskset -apc "0-$(($(nproc --all) - 1))" "$pid" >/dev/null
-	echo >gate
-	wait "$pid"
+	"${RUN:-run_workload}" "$pid"
 	detach "$tracer"
 	[[ -z ${UNWATCHED-} ]] || kill "$target"
 

@@ -200,6 +200,18 @@ pageTest("every view has the JSON's figures, in every grouping", ["shop.rec"], a
 	);
 });
 
+pageTest("a row lists its own slowest calls, longest first", ["shop.rec"], async (page) => {
+	const [row] = json("--where", "class!=wait").rows;
+	const slowest = json("--where", `function=${row.function}`).slow_calls.slice(0, 5);
+	assert.equal(slowest.length, 5);
+	assert.deepEqual(
+		await page.locator("#calls .details li:has(button.words)").allTextContents(),
+		slowest.map(
+			(call) => `${call.syscall} at ${instant(call.start_ns)}${duration(call.duration_ns)}`,
+		),
+	);
+});
+
 pageTest("a time range or a thread filters every view", ["shop.rec"], async (page) => {
 	const lane = page.locator(".lane.whole .u-over");
 	await drag(page, await pointIn(lane, 0.32, 20), await pointIn(lane, 0.68, 20));
