@@ -196,6 +196,8 @@ void iolat_space_read(struct iolat_space *space, struct mm_struct *mm, u64 start
 
 void iolat_space_tell(struct iolat_space *space, struct vm_area_struct *vma)
 {
+	if (vma->vm_start >= vma->vm_end)
+		return;
 	raw_spin_lock(&space->lock);
 	replace(space, NULL, vma, vma->vm_start, vma->vm_end);
 	raw_spin_unlock(&space->lock);
