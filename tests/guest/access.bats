@@ -48,7 +48,6 @@ is_reading() {
 			mount -t overlay -o lowerdir=fuse:empty overlay overlay
 			exec "$0/cat" <>silence' "$folder"
 		wait_until is_reading $!
-		BACKGROUND_PIDS+=("$(<server)")
 		kill -STOP "$(<server)"
 		timeout -s KILL 120 iolatctl watch $! -d 100ms --format json -o report.json
 		assert_json '.in_progress[0].syscall == "read"'

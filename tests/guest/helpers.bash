@@ -14,11 +14,14 @@ teardown() {
 
 common_setup() {
 	[[ ${IOLAT_KERNEL-} ]] || fail "guest tests run only in a guest; use scripts/test"
-	BACKGROUND_PIDS=()
-	load_module
+	# PIDs wrap around in the tests with many threads.
+	local name=$$-$BATS_SUITE_TEST_NUMBER
+	BACKGROUND_PIDS=() TEST_CGROUP=/sys/fs/cgroup/$name
 	[[ $(</proc/cmdline) != *' icount=yes'* ]] || pace_clock
-	mkdir -m 777 "/mnt/disk/$$"
-	cd "/mnt/disk/$$" || return
+	load_module
+	mkdir -m 777 "/mnt/disk/$name" "$TEST_CGROUP"
+	echo 0 >"$TEST_CGROUP/cgroup.procs"
+	cd "/mnt/disk/$name" || return
 }
 
 # An idle guest's instruction clock leaps to its next timer, which may be a time limit for a file
@@ -26,19 +29,37 @@ common_setup() {
 pace_clock() {
 	mkfifo "$BATS_TEST_TMPDIR/silence"
 	# shellcheck disable=SC2016
-	background chrt --idle 0 bash -c 'while :; do read -rt 0.001; done <>"$0"' \
-		"$BATS_TEST_TMPDIR/silence"
+	chrt --idle 0 bash -c 'while :; do read -rt 0.001; done <>"$0"' \
+		"$BATS_TEST_TMPDIR/silence" 3>&- &
+	PACER=$!
+	disown "$PACER"
 }
 
 common_teardown() {
+	local status=0
 	cd /
-	if ((${#BACKGROUND_PIDS[@]})); then
-		kill -KILL "${BACKGROUND_PIDS[@]}" 2>/dev/null || true
-		wait "${BACKGROUND_PIDS[@]}" 2>/dev/null || true
-	fi
+	end_processes || status=1
 	[[ ${BATS_TEST_COMPLETED-} || ! -s $BATS_TEST_TMPDIR/watch.err ]] ||
 		cat "$BATS_TEST_TMPDIR/watch.err"
-	remove_slow_disks
+	remove_slow_disks || status=1
+	[[ -z ${PACER-} ]] || kill "$PACER"
+	is_unwatched || fail "the module is held, though the test's processes have ended" || status=1
+	return "$status"
+}
+
+# Returns once all that the test started has ended, daemons and their children too.
+end_processes() {
+	echo 0 >/sys/fs/cgroup/cgroup.procs && wait_until kill_test_cgroup || return
+	((${#BACKGROUND_PIDS[@]} == 0)) || wait "${BACKGROUND_PIDS[@]}" 2>/dev/null || true
+}
+
+# A fork that is under way can escape one kill.
+kill_test_cgroup() {
+	echo 1 >"$TEST_CGROUP/cgroup.kill" && [[ $(<"$TEST_CGROUP/cgroup.events") == 'populated 0'* ]]
+}
+
+is_unwatched() {
+	[[ ! -d /sys/module/iolat || $(</sys/module/iolat/refcnt) == 0 ]]
 }
 
 fail() {
@@ -68,7 +89,7 @@ wait_until() {
 	done
 }
 
-# background COMMAND...: its PID is $!. It is killed when the test ends.
+# background COMMAND...: its PID is $!.
 background() {
 	"$@" 3>&- &
 	BACKGROUND_PIDS+=($!)

@@ -21,7 +21,7 @@ setup() {
 }
 
 teardown() {
-	common_teardown
+	common_teardown || return
 	[[ ! -d /sys/module/iolat ]] || unload_module
 	umount "$MODULES"
 }

@@ -85,19 +85,20 @@ start_waiter() {
 }
 
 @test "--cgroup takes processes in it or below it, present and future" {
-	local group=/sys/fs/cgroup/watched$$
+	local group=$TEST_CGROUP/watched
 	mkdir -p "$group/below"
 	start_waiter
 	local present=$!
 	echo "$present" >"$group/cgroup.procs"
-	start_watch --cgroup "watched$$" --by cgroup,function,syscall
+	start_watch --cgroup "${group#/sys/fs/cgroup/}" --by cgroup,function,syscall
 	touch go
 	wait "$present"
 	(echo 0 >"$group/below/cgroup.procs" && exec processes mark 5 >/dev/null)
 	processes mark 100 >/dev/null
 	stop_watch
 	rmdir "$group/below" "$group"
-	assert_json --arg group "/watched$$" '(rows("getppid") | map([.cgroup, .function, .count]) | sort)
+	assert_json --arg group "${group#/sys/fs/cgroup}" '
+		(rows("getppid") | map([.cgroup, .function, .count]) | sort)
 		== [[$group, "mark", 10], [$group + "/below", "mark", 5]]'
 }
 

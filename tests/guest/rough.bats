@@ -24,10 +24,6 @@ storm_is_alive() {
 	kill -0 "$STORM" || fail "the storm ended"
 }
 
-is_unwatched() {
-	[[ $(</sys/module/iolat/refcnt) == 0 ]]
-}
-
 # bats test_tags=core
 @test "rounds of load, watch, kill -9 and unload under a storm" {
 	unload_module
@@ -180,13 +176,13 @@ is_unwatched() {
 
 # A removed cgroup stays dying while it, or a task that ended in it, is held.
 nothing_is_dying() {
-	grep -qx 'nr_dying_descendants 0' /sys/fs/cgroup/held/cgroup.stat
+	grep -qx 'nr_dying_descendants 0' "$TEST_CGROUP/cgroup.stat"
 }
 
 @test "no file, mount, cgroup or task is held after a watch" {
-	local group=/sys/fs/cgroup/held/group signal
+	local group=$TEST_CGROUP/held signal
 	for signal in TERM KILL; do
-		mkdir -p "$group"
+		mkdir "$group"
 		mount --mkdir -t tmpfs held held
 		cp "$(command -v unruly)" held
 		start_watch --cgroup "$group"

@@ -23,3 +23,11 @@ load helpers
 @test "with_aslr randomizes addresses" {
 	[[ $(with_aslr head -n 1 /proc/self/maps) != "$(with_aslr head -n 1 /proc/self/maps)" ]]
 }
+
+# bats test_tags=core
+@test "a daemon that a test leaves behind is gone before the next test" {
+	iolatctl watch --detach --comm nobody -o report.json 3>&-
+	run ! is_unwatched
+	end_processes
+	is_unwatched
+}

@@ -119,7 +119,7 @@ write_blocks() {
 
 # bats test_tags=stock
 @test "the service's sandbox lets it watch another user's program" {
-	local units=$BATS_TEST_TMPDIR/units group=/sys/fs/cgroup/systemd$$
+	local units=$BATS_TEST_TMPDIR/units group=$TEST_CGROUP/systemd
 	mkdir -p "$units/iolat-serve.service.d" "$group"
 	sed "s|/usr/bin/iolatctl|$(command -v iolatctl)|" "$TOP/dist/iolat-serve.service" \
 		>"$units/iolat-serve.service"
