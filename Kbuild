@@ -31,7 +31,9 @@ $(obj)/$(sanity): $(src)/$(sanity:.found=.c) $(objtree)/include/generated/autoco
 $(obj)/%.found: $(src)/%.c $(obj)/$(sanity) FORCE
 	$(call if_changed,feature)
 
-filechk_features = cat $(real-prereqs)
+# A compiler cannot tell whether a function is exported.
+filechk_features = cat $(real-prereqs); ! grep -sqw lock_vma_under_rcu $(objtree)/Module.symvers || \
+	echo "$(pound)define IOLAT_HAVE_LOCK_VMA_UNDER_RCU 1"
 $(obj)/features.h: $(addprefix $(obj)/,$(features)) FORCE
 	$(call filechk,features)
 

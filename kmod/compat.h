@@ -37,6 +37,34 @@ static inline bool iolat_get_resident_page(struct mm_struct *mm, unsigned long a
 #endif
 }
 
+/* Takes the lock of the one mapping at an address, where mappings have one. It never waits. */
+#if defined(IOLAT_HAVE_LOCK_VMA_UNDER_RCU)
+#define iolat_try_lock_mapping lock_vma_under_rcu
+#define iolat_unlock_mapping vma_end_read
+#elif defined(IOLAT_HAVE_VMA_START_READ)
+static inline struct vm_area_struct *iolat_try_lock_mapping(struct mm_struct *mm, u64 address)
+{
+	struct vm_area_struct *vma, *locked = NULL;
+
+	rcu_read_lock();
+	vma = vma_lookup(mm, address);
+	if (vma && vma_start_read(vma)) {
+		/* It may have been removed or resized before it was locked. */
+		if (!vma->detached && range_in_vma(vma, address, address + 1))
+			locked = vma;
+		else
+			vma_end_read(vma);
+	}
+	rcu_read_unlock();
+	return locked;
+}
+
+#define iolat_unlock_mapping vma_end_read
+#else
+#define iolat_try_lock_mapping(mm, address) NULL
+#define iolat_unlock_mapping(vma) ((void)0)
+#endif
+
 #ifdef IOLAT_HAVE_CLONE_FLAGS_U64
 #define IOLAT_CLONE_FLAGS u64
 #else

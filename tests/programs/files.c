@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Uses stored files in every way that could confuse their names. Descriptor 7 must be open. */
+/*
+ * Usage: files [--contended]
+ * Uses stored files in every way that could confuse their names. Descriptor 7 must be open.
+ * With --contended it only takes faults, while other threads change their own mappings.
+ */
 
 #include <linux/io_uring.h>
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
 
+#include "contention.h"
 #include "scenes.h"
 
 static char data[PAGE];
@@ -123,13 +128,13 @@ SCENE void touch_pages(volatile char *map, size_t pages)
 		(void)map[page * PAGE];
 }
 
-static void mapped(void)
+static void mapped(size_t pages)
 {
-	volatile char *map = map_pagewise(create_cold("mapped", 16), 16);
+	volatile char *map = map_pagewise(create_cold("mapped", pages), pages);
 	struct rusage before, after;
 
 	getrusage(RUSAGE_SELF, &before);
-	touch_pages(map, 16);
+	touch_pages(map, pages);
 	getrusage(RUSAGE_SELF, &after);
 	tell("major_faults", after.ru_majflt - before.ru_majflt);
 }
@@ -158,8 +163,13 @@ SCENE void through_ring(void)
 	must(syscall(SYS_io_uring_enter, ring, 8, 8, IORING_ENTER_GETEVENTS, nullptr, 0));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	if (argc > 1 && !strcmp(argv[1], "--contended")) {
+		contend_for_mappings();
+		mapped(300);
+		return 0;
+	}
 	inherited();
 	duplicated();
 	reused();
@@ -170,6 +180,6 @@ int main(void)
 	odd_names();
 	bad_pointers();
 	requests();
-	mapped();
+	mapped(16);
 	through_ring();
 }
