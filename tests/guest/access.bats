@@ -33,25 +33,53 @@ is_reading() {
 	[[ $(<"/proc/$1/comm") == cat && $(<"/proc/$1/wchan") == *pipe_read* ]]
 }
 
-@test "a user's FUSE server that has stopped does not hold up the tool" {
-	local folder
+prepare_fuse() {
 	modprobe fuse
 	chmod 666 /dev/fuse
 	mkdir -m 777 files fuse empty overlay
 	cp /bin/cat files
 	mkfifo -m 666 silence
+}
+
+# start_on_fuse SHELL_LINE: as another user, who sees ./files in ./fuse and through ./overlay.
+# The FUSE server's PID is in ./server.
+start_on_fuse() {
+	# shellcheck disable=SC2016
+	background setpriv --reuid 65534 --regid 65534 --clear-groups unshare -rm sh -ec '
+		bindfs -f files fuse & echo $! >server
+		until [ -e fuse/cat ]; do sleep 0.1; done
+		mount -t overlay -o lowerdir=fuse:empty overlay overlay
+		eval "$0"' "$1"
+	wait_until is_reading $!
+}
+
+@test "a user's FUSE server that has stopped does not hold up the tool" {
+	local folder
+	prepare_fuse
 	for folder in fuse overlay; do
-		# shellcheck disable=SC2016
-		background setpriv --reuid 65534 --regid 65534 --clear-groups unshare -rm sh -ec '
-			bindfs -f files fuse & echo $! >server
-			until [ -e fuse/cat ]; do sleep 0.1; done
-			mount -t overlay -o lowerdir=fuse:empty overlay overlay
-			exec "$0/cat" <>silence' "$folder"
-		wait_until is_reading $!
+		start_on_fuse "exec $folder/cat <>silence"
 		kill -STOP "$(<server)"
 		timeout -s KILL 120 iolatctl watch $! -d 100ms --format json -o report.json
 		assert_json '.in_progress[0].syscall == "read"'
 	done
+}
+
+# The module then learns of a library from mmap's descriptor, which is the overlay's own file.
+@test "a stopped FUSE server below a library that was loaded under contention holds up nothing" {
+	local programs
+	programs=$(dirname "$(command -v plugin_host)")
+	prepare_fuse
+	cp "$programs/plugin_host" .
+	tee files/copy{1..20} <"$programs/libplugin.so" >/dev/null
+	start_watch --comm plugin_host -e mkdir,mkdirat --by syscall
+	kill -STOP "$WATCH_PID"
+	start_on_fuse 'ln -s overlay/copy* .; ./plugin_host --contended copy*; exec cat <>silence'
+	kill -STOP "$(<server)"
+	kill -TERM "$WATCH_PID"
+	kill -CONT "$WATCH_PID"
+	wait_until is_unwatched
+	finish_watch
+	assert_json '.rows | sum(.count) == 200'
 }
 
 @test "each setting is taken at its limit and refused past it" {
