@@ -117,6 +117,7 @@ teardown_file() {
 	mv "/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug" "buildid/$id/debuginfo"
 	busybox ip link set lo up
 	background busybox httpd -f -p 127.0.0.1:8002
+	wait_until curl -sfI -o /dev/null "http://127.0.0.1:8002/buildid/$id/debuginfo"
 	assert_caller 'program[+]0x[0-9a-f]+'
 	DEBUGINFOD_URLS=http://127.0.0.1:8002 assert_caller main
 }
