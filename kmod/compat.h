@@ -39,10 +39,10 @@ static inline bool iolat_get_resident_page(struct mm_struct *mm, unsigned long a
 
 /* Takes the lock of the one mapping at an address, where mappings have one. It never waits. */
 #if defined(IOLAT_HAVE_LOCK_VMA_UNDER_RCU)
-#define iolat_try_lock_mapping lock_vma_under_rcu
-#define iolat_unlock_mapping vma_end_read
+#define iolat_vma_try_lock lock_vma_under_rcu
+#define iolat_vma_unlock vma_end_read
 #elif defined(IOLAT_HAVE_VMA_START_READ)
-static inline struct vm_area_struct *iolat_try_lock_mapping(struct mm_struct *mm, u64 address)
+static inline struct vm_area_struct *iolat_vma_try_lock(struct mm_struct *mm, u64 address)
 {
 	struct vm_area_struct *vma, *locked = NULL;
 
@@ -59,10 +59,10 @@ static inline struct vm_area_struct *iolat_try_lock_mapping(struct mm_struct *mm
 	return locked;
 }
 
-#define iolat_unlock_mapping vma_end_read
+#define iolat_vma_unlock vma_end_read
 #else
-#define iolat_try_lock_mapping(mm, address) NULL
-#define iolat_unlock_mapping(vma) ((void)0)
+#define iolat_vma_try_lock(mm, address) NULL
+#define iolat_vma_unlock(vma) ((void)0)
 #endif
 
 #ifdef IOLAT_HAVE_CLONE_FLAGS_U64

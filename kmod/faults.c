@@ -7,6 +7,7 @@
 #include "calls.h"
 #include "faults.h"
 #include "files.h"
+#include "mapping_locks.h"
 #include "probes.h"
 #include "rows.h"
 #include "stacks.h"
@@ -90,31 +91,19 @@ static void on_minor(struct perf_event *event, struct perf_sample_data *data, st
 	}
 }
 
-static struct iolat_item *mapped_file(struct iolat_epoch *epoch, struct vm_area_struct *vma,
-				      u64 address, s64 *offset, enum iolat_need need)
-{
-	if (!vma || !vma->vm_file)
-		return NULL;
-	*offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + (address - vma->vm_start);
-	return iolat_file_intern(epoch, iolat_name_file(current, vma->vm_file, iolat_scratch()),
-				 need);
-}
-
-/* The mapping's own lock is free while other threads change other mappings. */
 static struct iolat_item *file_at(struct iolat_epoch *epoch, u64 address, s64 *offset,
 				  enum iolat_need need)
 {
-	struct mm_struct *mm = current->mm;
-	struct vm_area_struct *vma = iolat_try_lock_mapping(mm, address);
+	struct iolat_mapping mapping = iolat_mapping_try_lock(address);
+	struct vm_area_struct *vma = mapping.vma;
 	struct iolat_item *file = NULL;
 
-	if (vma) {
-		file = mapped_file(epoch, vma, address, offset, need);
-		iolat_unlock_mapping(vma);
-	} else if (iolat_try_lock_mappings(mm)) {
-		file = mapped_file(epoch, vma_lookup(mm, address), address, offset, need);
-		up_read(&mm->mmap_lock);
+	if (vma && vma->vm_file) {
+		*offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + (address - vma->vm_start);
+		file = iolat_file_intern(
+			epoch, iolat_name_file(current, vma->vm_file, iolat_scratch()), need);
 	}
+	iolat_mapping_unlock(mapping);
 	return file;
 }
 

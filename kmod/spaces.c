@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "mapping_locks.h"
 #include "spaces.h"
 #include "watch.h"
 
 #define MOST_RANGES \
 	((IOLAT_HEAP_LARGEST - sizeof(struct iolat_ranges)) / sizeof(struct iolat_range))
-/* Another thread's mmap() holds the lock for a few microseconds. */
-#define LOCK_ATTEMPTS 256
 
 static void free_ranges(struct rcu_head *rcu)
 {
@@ -203,17 +202,6 @@ void iolat_space_tell(struct iolat_space *space, struct vm_area_struct *vma)
 	raw_spin_unlock(&space->lock);
 }
 
-/* Not mmap_read_trylock(): its tracepoint takes a lock that sleeps on PREEMPT_RT. */
-bool iolat_try_lock_mappings(struct mm_struct *mm)
-{
-	for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
-		if (down_read_trylock(&mm->mmap_lock))
-			return true;
-		cpu_relax();
-	}
-	return false;
-}
-
 bool iolat_space_learn(struct iolat_space *space, u64 start, u64 end)
 {
 	struct mm_struct *mm = current->mm;
@@ -235,14 +223,10 @@ void iolat_space_forget(struct iolat_space *space, u64 start, u64 end)
 
 bool iolat_space_ask(struct iolat_space *space, u64 address)
 {
-	struct mm_struct *mm = current->mm;
-	struct vm_area_struct *vma;
+	struct iolat_mapping mapping = iolat_mapping_try_lock(address);
 
-	if (!iolat_try_lock_mappings(mm))
-		return false;
-	vma = vma_lookup(mm, address);
-	if (vma && (vma->vm_flags & VM_EXEC))
-		iolat_space_read(space, mm, vma->vm_start, vma->vm_end);
-	up_read(&mm->mmap_lock);
+	if (mapping.vma && (mapping.vma->vm_flags & VM_EXEC))
+		iolat_space_tell(space, mapping.vma);
+	iolat_mapping_unlock(mapping);
 	return iolat_range_of(READ_ONCE(space->ranges), address);
 }

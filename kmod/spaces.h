@@ -50,9 +50,6 @@ struct iolat_space *iolat_space_new(struct iolat_watch *watch, struct iolat_spac
 void iolat_space_put(struct iolat_space *space);
 void iolat_space_flush_caches(struct iolat_space *space);
 
-/* In a probe with interrupts on. up_read() releases it. */
-bool iolat_try_lock_mappings(struct mm_struct *mm);
-
 /* The caller holds the lock of @mm. */
 void iolat_space_read(struct iolat_space *space, struct mm_struct *mm, u64 start, u64 end);
 

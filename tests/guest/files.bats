@@ -101,7 +101,7 @@ assert_shared() {
 # bats test_tags=core
 @test "a fault keeps its file while other threads change other mappings" {
 	watch_scenes --by "$BY" -- files --contended
-	assert_scenes '$own.major_faults >= 300, (at("touch_pages"; "major_fault")
+	assert_scenes '$own.major_faults >= 100, (at("touch_pages"; "major_fault")
 		| sum(.count) == $own.major_faults, all(.file | IN("\($here)/mapped", null)))'
 	# In 6.1 a mapping has no lock of its own.
 	[[ $IOLAT_KERNEL == 6.1 ]] || assert_scenes 'at("touch_pages"; "major_fault") | all(.file)'

@@ -138,6 +138,14 @@ storm_is_alive() {
 	assert_json 'calls("getppid") == 20000, nothing_lost'
 }
 
+# bats test_tags=core
+@test "code that mprotect has just made is known while other threads lock the mappings" {
+	watch_json --by module,syscall -- unruly protects 100
+	assert_json 'calls("getppid") == 100, nothing_lost'
+	# In 6.1 a mapping has no lock of its own.
+	[[ $IOLAT_KERNEL == 6.1 ]] || assert_json 'rows("getppid") | all(.module == "/memfd:stub")'
+}
+
 # With the tool stopped no table arrives, so every call copies its stack.
 @test "a stack copy keeps its caller while another thread changes the mappings" {
 	start_watch --comm unruly --by syscall

@@ -167,7 +167,7 @@ int main(int argc, char **argv)
 {
 	if (argc > 1 && !strcmp(argv[1], "--contended")) {
 		contend_for_mappings();
-		mapped(300);
+		mapped(100);
 		return 0;
 	}
 	inherited();

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Usage: unruly stacks|threads|mappings|remaps|names COUNT
+ * Usage: unruly stacks|threads|mappings|remaps|protects|names COUNT
  * Does what is hard on a tracer, checks each result, and calls getppid() exactly COUNT times.
  */
 #include <pthread.h>
@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 
 #include "checks.h"
+#include "contention.h"
 
 static pid_t parent;
 static long count;
@@ -150,6 +151,21 @@ static void remaps(void)
 	EXPECT(pthread_join(shifter, nullptr), 0);
 }
 
+/* Each call is from code that mprotect() has just made, while other threads lock the mappings. */
+static void protects(void)
+{
+	int file = write_stub(MUST(memfd_create("stub", 0)));
+
+	contend_for_mappings();
+	for (long i = 0; i < count; i++) {
+		void *code = mmap(nullptr, PAGE, PROT_READ, MAP_PRIVATE, file, 0);
+
+		MUST(mprotect(code, PAGE, PROT_READ | PROT_EXEC));
+		CHECK(((stub_function *)code)() == parent);
+		MUST(munmap(code, PAGE));
+	}
+}
+
 /* Each rmdir() fails, on a long name of its own. */
 static void names(void)
 {
@@ -172,8 +188,10 @@ static pid_t read_parent(void)
 
 int main(int argc, char **argv)
 {
-	static const struct mode modes[] = { MODE(stacks),   MODE(threads), MODE(names),
-					     MODE(mappings), MODE(remaps),  {} };
+	static const struct mode modes[] = {
+		MODE(stacks), MODE(threads),  MODE(names), MODE(mappings),
+		MODE(remaps), MODE(protects), {}
+	};
 
 	CHECK(argc == 3);
 	count = strtol(argv[2], nullptr, 10);
