@@ -61,8 +61,14 @@ static inline struct vm_area_struct *iolat_vma_try_lock(struct mm_struct *mm, u6
 
 #define iolat_vma_unlock vma_end_read
 #else
-#define iolat_vma_try_lock(mm, address) NULL
-#define iolat_vma_unlock(vma) ((void)0)
+static inline struct vm_area_struct *iolat_vma_try_lock(struct mm_struct *mm, u64 address)
+{
+	return NULL;
+}
+
+static inline void iolat_vma_unlock(struct vm_area_struct *vma)
+{
+}
 #endif
 
 #ifdef IOLAT_HAVE_CLONE_FLAGS_U64
