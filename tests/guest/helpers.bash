@@ -16,7 +16,7 @@ common_setup() {
 	[[ ${IOLAT_KERNEL-} ]] || fail "guest tests run only in a guest; use scripts/test"
 	# PIDs wrap around in the tests with many threads.
 	local name=$$-$BATS_SUITE_TEST_NUMBER
-	BACKGROUND_PIDS=() TEST_CGROUP=/sys/fs/cgroup/$name
+	TEST_CGROUP=/sys/fs/cgroup/$name
 	[[ $(</proc/cmdline) != *' icount=yes'* ]] || pace_clock
 	load_module
 	mkdir -m 777 "/mnt/disk/$name" "$TEST_CGROUP"
@@ -43,14 +43,14 @@ common_teardown() {
 		cat "$BATS_TEST_TMPDIR/watch.err"
 	remove_slow_disks || status=1
 	[[ -z ${PACER-} ]] || kill "$PACER"
-	is_unwatched || fail "the module is held, though the test's processes have ended" || status=1
+	[[ ! -d /sys/module/iolat ]] || is_unwatched ||
+		fail "the module is held, though the test's processes have ended" || status=1
 	return "$status"
 }
 
 # Returns once all that the test started has ended, daemons and their children too.
 end_processes() {
-	echo 0 >/sys/fs/cgroup/cgroup.procs && wait_until kill_test_cgroup || return
-	((${#BACKGROUND_PIDS[@]} == 0)) || wait "${BACKGROUND_PIDS[@]}" 2>/dev/null || true
+	echo 0 >/sys/fs/cgroup/cgroup.procs && wait_until kill_test_cgroup
 }
 
 # A fork that is under way can escape one kill.
@@ -59,7 +59,7 @@ kill_test_cgroup() {
 }
 
 is_unwatched() {
-	[[ ! -d /sys/module/iolat || $(</sys/module/iolat/refcnt) == 0 ]]
+	[[ $(</sys/module/iolat/refcnt) == 0 ]]
 }
 
 fail() {
@@ -92,7 +92,6 @@ wait_until() {
 # background COMMAND...: its PID is $!.
 background() {
 	"$@" 3>&- &
-	BACKGROUND_PIDS+=($!)
 }
 
 has_started_or_died() {
